@@ -1,0 +1,29 @@
+export const exitCode = {
+  finished: 0,
+  findings: 1,
+  usage: 2,
+  partial: 3,
+  waiting: 4,
+  deferred: 10,
+  interrupted: 130,
+} as const;
+
+/** Bad usage, config or set-up. The CLI prints it without a stack and exits 2. */
+export class UsageError extends Error {
+  override name = "UsageError";
+  constructor(
+    readonly problem: string,
+    readonly remedy: string,
+  ) {
+    super(`${problem}\n${remedy}`);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT`-style code of a system error. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

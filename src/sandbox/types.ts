@@ -1,0 +1,57 @@
+/** Where code that the repository or a model chose is run. */
+export interface Sandbox {
+  /** `unsandboxed` keeps the throwaway copy, the clean environment and the limits, and nothing else. */
+  kind: "bubblewrap" | "seatbelt" | "unsandboxed";
+  /** For the report. */
+  description: string;
+  /** Makes a throwaway copy of `source.dir`. */
+  open(source: WorkspaceSource): Promise<Workspace>;
+}
+
+export interface WorkspaceSource {
+  /** The content to copy: a snapshot or a worktree. It is never written. */
+  dir: string;
+  /** The user's repository, whose installed dependencies are shared read-only. It is never written. */
+  origin: string;
+}
+
+/** A throwaway copy. One command runs in it at a time. Paths are relative to its root. */
+export interface Workspace {
+  /** The root as commands see it, and so as it appears in their output. */
+  root: string;
+  /** A writable folder outside the copy, as commands see it, for reports and coverage. `reset` empties it. */
+  scratch: string;
+  run(command: Command): Promise<Execution>;
+  /** Where a command would find this program (the package's own tools first), or undefined. */
+  which(program: string, cwd?: string): Promise<string | undefined>;
+  /** Also takes a path under `scratch`. Never follows a link out of the workspace. */
+  read(path: string): Promise<Buffer | undefined>;
+  /** Also takes a path under `scratch`. Never follows a link out of the workspace. */
+  write(path: string, content: string | Uint8Array): Promise<void>;
+  /** Undoes every change since `open`, at a cost far below that of a new copy. */
+  reset(): Promise<void>;
+  dispose(): Promise<void>;
+}
+
+export interface Command {
+  argv: string[];
+  cwd?: string;
+  /** Added to a clean environment. */
+  env?: Record<string, string>;
+  timeoutMs: number;
+  /** Files that the command cannot change. */
+  frozen?: string[];
+  /** Aborting kills the command with all its children, and rejects. */
+  signal?: AbortSignal;
+}
+
+/** Output past the limit is cut from the middle, and `truncated` says so. */
+export type Execution = { stdout: string; stderr: string; truncated: boolean } & (
+  | { kind: "exited"; code: number }
+  | { kind: "timed-out"; limitMs: number }
+  | { kind: "killed"; reason: string }
+  | { kind: "missing"; program: string }
+);
+
+export type SandboxSearch =
+  { kind: "found"; sandbox: Sandbox } | { kind: "unavailable"; reason: string; remedy: string };
