@@ -36,8 +36,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   run(input: z.infer<Input>, signal?: AbortSignal): Promise<string>;
 }
 
-export type Reply = { spend?: Spend } & /** Not validated: it may be prose, or JSON of the wrong shape. */
-(
+export type Reply = { spend?: Spend } /** Not validated: it may be prose, or JSON of the wrong shape. */ & (
   | { kind: "answered"; text: string }
   /** A 429, a 5xx or a lost connection: worth another attempt. */
   | { kind: "busy"; reason: string; retryAfterMs?: number }
