@@ -1,0 +1,91 @@
+import type { Finding } from "../contract/finding.js";
+import type { AuditResult } from "../contract/result.js";
+import { findSecrets, mask, type Span } from "./secret-patterns.js";
+
+type Mask = (text: string) => string;
+
+/** Names and enumerations. Masking one would break the result's references to files and findings. */
+const structuralKeys = new Set(
+  "id file path dir status outcome category severity confidence likelihood history kind reached runner tags language depth date commit version report branch fixBranch".split(
+    " ",
+  ),
+);
+/** A shorter secret is masked where it is found, but would match too much elsewhere. */
+const shortestRepeated = 6;
+
+/** Replaces each secret, and its repeats in the same text, with `[masked]`. Line numbers do not change. */
+export function maskSecrets(text: string): string {
+  return masker(secretsIn(text).filter(isDistinctive))(text);
+}
+
+/** A copy in which a secret found anywhere is masked everywhere. Its patches may no longer apply. */
+export function maskResult(result: AuditResult): AuditResult {
+  const shared = maskerFor(result);
+  const masked = mapText({ ...result, findings: [] }, shared);
+  return { ...masked, findings: result.findings.map((finding) => maskFinding(finding, shared)) };
+}
+
+/** A password that is an ordinary word is masked throughout its own finding, and left alone in others. */
+export function maskFinding(finding: Finding, shared: Mask = maskerFor(finding)): Finding {
+  const own = secretsIn(finding.quote);
+  const masked = mapText(finding, shared);
+  return own.length > 0 ? mapText(masked, masker(own)) : masked;
+}
+
+/** Masks a text's own secrets, and those found anywhere in `value`. */
+export function maskerFor(value: unknown): Mask {
+  const known = new Set<string>();
+  mapText(value, (text) => {
+    for (const secret of secretsIn(text).filter(isDistinctive)) known.add(secret);
+    return text;
+  });
+  const maskKnown = masker(known);
+  return (text) => maskKnown(maskSecrets(text));
+}
+
+function secretsIn(text: string): string[] {
+  return findSecrets(text).map(({ start, end }) => text.slice(start, end));
+}
+
+function isDistinctive(secret: string): boolean {
+  return !/^[A-Za-z]{1,15}$/.test(secret);
+}
+
+/** Looks each position up by its first characters, so the cost does not grow with the number of secrets. */
+function masker(secrets: Iterable<string>): Mask {
+  const known = new Set(secrets);
+  const lengths = new Map<string, Set<number>>();
+  for (const secret of known) {
+    const prefix = secret.slice(0, shortestRepeated);
+    if (prefix.length === shortestRepeated) lengths.set(prefix, (lengths.get(prefix) ?? new Set()).add(secret.length));
+  }
+  return (text) => {
+    const spans = findSecrets(text);
+    for (let start = 0; lengths.size > 0 && start < text.length; start++) {
+      for (const length of lengths.get(text.slice(start, start + shortestRepeated)) ?? []) {
+        if (known.has(text.slice(start, start + length))) spans.push({ start, end: start + length });
+      }
+    }
+    return cover(text, spans);
+  };
+}
+
+function cover(text: string, spans: Span[]): string {
+  let covered = "";
+  let done = 0;
+  for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
+    if (start >= done) covered += text.slice(done, start) + mask;
+    done = Math.max(done, end);
+  }
+  return covered + text.slice(done);
+}
+
+function mapText<T>(value: T, change: Mask): T {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change)) as T;
+  if (value === null || typeof value !== "object") return value;
+  const entries = Object.entries(value);
+  return Object.fromEntries(
+    entries.map(([key, item]) => [key, structuralKeys.has(key) ? item : mapText(item, change)]),
+  ) as T;
+}
