@@ -49,6 +49,8 @@ export interface Snapshot {
   repository: Repository;
   commit: string | null;
   branch: string | null;
+  /** Set when the content was read from this git ref, not from the work tree. */
+  ref?: string;
   dirty: boolean;
   /** The scope in words. */
   scope: string;

@@ -1,0 +1,67 @@
+import { posix } from "node:path";
+import type { FileType } from "./languages.js";
+import { isTestPath } from "./paths.js";
+import { countOf } from "./text.js";
+import type { SnapshotFile } from "./types.js";
+
+export type Description = Pick<SnapshotFile, "language" | "kind" | "tier" | "tierReason" | "calculates" | "lines">;
+
+/** What a file is, from its own name and text. `tiers.ts` then adds what the rest of the repository says of it. */
+export function describe(path: string, text: string, { language, family }: FileType): Description {
+  const kind = kindOf(path, text, family);
+  const calculates = family === "source" && kind !== "test" && doesArithmetic(text, language);
+  const lines = countOf(text, "\n") + (text === "" || text.endsWith("\n") ? 0 : 1);
+  const facts = { language, kind, calculates, lines };
+  if (kind !== "source") return { ...facts, tier: 3, tierReason: kind };
+  if (isEntryPoint(path, text)) return { ...facts, tier: 1, tierReason: "entry point" };
+  if (calculates) return { ...facts, tier: 1, tierReason: "calculates" };
+  if (centralName.test(path)) return { ...facts, tier: 1, tierReason: "central code" };
+  return { ...facts, tier: 2, tierReason: "source" };
+}
+
+const generatedName =
+  /(\.pb(\.gw)?\.(go|cc|h)|_pb2(_grpc)?\.pyi?|[._]generated\.\w+|\.(g|freezed)\.dart|\.designer\.cs)$/i;
+const generatedHeader =
+  /^[ \t]*(\/\/|\/?\*|#|--|<!--|;|""")[^\w\n]*(@generated\b|<?auto-?generated\b|code generated\b.*\bdo not edit|(this (file|code) (is|was|has been) )?(auto-?|automatically )?generated (by|from|automatically)\b|this (file|code) (is|was|has been) (auto-?|automatically )?generated\b)/im;
+const migration = /(^|\/)(migrations?|db\/migrate|alembic\/versions)\/(.*\/)?([vV]?\d|[0-9a-f]{12}_|[^/]*\.sql$)/i;
+const toolSettings = /(^|\/)(\.\w+rc\.[cm]?js|[\w-]+\.config\.[cm]?[jt]s|[\w-]+\.gradle\.kts)$/;
+
+function kindOf(path: string, text: string, family: FileType["family"]): SnapshotFile["kind"] {
+  if (isTestPath(path)) return "test";
+  if (family !== "source") return family;
+  if (generatedName.test(path) || generatedHeader.test(text.slice(0, 1000))) return "generated";
+  if (migration.test(path)) return "migration";
+  return toolSettings.test(path) && !/(^|\/)(src|lib|app)\//.test(path) ? "config" : "source";
+}
+
+const startsProgram =
+  /^(if __name__ == ["']__main__["']|func main\(\)|(pub )?(async )?fn main\(\)|int main\(|fun main\(|[ \t]*(public )?static (async )?\w+ [mM]ain\()/m;
+
+function isEntryPoint(path: string, text: string): boolean {
+  if (/^(main|__main__|cli|server|app|program|manage|[aw]sgi)$/i.test(posix.parse(path).name)) return true;
+  if (/^((src|lib|source|dist)\/)?index\.\w+$|(^|\/)src\/lib\.rs$/.test(path)) return true;
+  return text.startsWith("#!") || startsProgram.test(text);
+}
+
+const centralName =
+  /(^|[/._-])(core|engine|domain|services?|controllers?|handlers?|routes?|routers?|middlewares?|auth[nz]?|authentication|authori[sz]ation|permissions?|security|payments?|billing)[/._-]|[a-z](Service|Controller|Handler|Router|Engine)\.\w+$/;
+
+// Every alternative is bounded or cannot fail once it has begun, which keeps the scan linear on any text.
+const strings = String.raw`"""[^]*?(?:"""|$)|"(?:[^"\\\n]|\\.){0,2000}"?|'(?:[^'\\\n]|\\.){0,2000}'?`;
+const regexLiteral = String.raw`[(=,:] ?/(?![/*])(?:[^/\\\n]|\\.){1,300}/`;
+const slashProse = new RegExp(String.raw`//.*|/\*[^]*?(?:\*/|$)|${regexLiteral}|${strings}`, "g");
+const hashProse = new RegExp(`#.*|${strings}`, "g");
+const hashCommented = new Set(["python", "ruby", "perl", "r", "julia", "elixir", "nim", "shell", "powershell", "text"]);
+const mathCall =
+  /\b(Math|math|np|numpy)\.(?!min\b|max\b|Min\b|Max\b|random\b)\w+\(|\.toFixed\(|\b(sqrt|pow|round|divmod|BigDecimal|Decimal)\(/;
+const spacedOperator =
+  /[\w)\]](?<!\b(?:import|export|type|yield|select|SELECT|function)) (\*\*?|\/\/?|%|<<|>>>?|[*/%]=)\s+[\w(.$-]/;
+const tightOperator = /[\w)\]][*/%]\d|\b\d+[*/][a-z(]|\)[*/][\w(]/;
+const sumOfAmounts = /(total|sum|price|amount|balance|cost|tax|fee|rate|score|discount)\w{0,30}\)? [-+]=? [\w(]/i;
+
+/** Counting with `+ 1` is not a calculation. Products, quotients, rounding and sums of amounts are. */
+function doesArithmetic(text: string, language: string): boolean {
+  if (language === "shell") return /\$\(\(.{0,200}[*/%]|\| *bc\b/.test(text);
+  const code = text.replace(hashCommented.has(language) ? hashProse : slashProse, '""');
+  return [mathCall, spacedOperator, tightOperator, sumOfAmounts].some((pattern) => pattern.test(code));
+}

@@ -1,0 +1,59 @@
+import { type Dirent, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { codeOf } from "../contract/errors.js";
+import { foreignFolder } from "./omissions.js";
+import type { Snapshot } from "./types.js";
+
+export interface Found {
+  paths: string[];
+  skipped: Snapshot["skipped"];
+}
+
+/** A `.gitignore`, and the folder that it is in, as a path prefix. */
+type Rules = { prefix: string; patterns: Ignore };
+
+/** Everything but folders under `start` ("" for the root), without git. It follows no link. */
+export function walk(root: string, start: string, { honourIgnores = true } = {}): Found {
+  const found: Found = { paths: [], skipped: [] };
+
+  function visit(folder: string, inherited: Rules[]) {
+    const prefix = folder === "" ? "" : `${folder}/`;
+    let children: Dirent[];
+    let rules = inherited;
+    try {
+      children = readdirSync(join(root, folder), { withFileTypes: true });
+      if (honourIgnores && children.some((child) => child.name === ".gitignore" && child.isFile())) {
+        const patterns = ignore({ ignorecase: false, allowRelativePaths: true });
+        rules = [{ prefix, patterns: patterns.add(readFileSync(join(root, folder, ".gitignore"), "utf8")) }, ...rules];
+      }
+    } catch (error) {
+      found.skipped.push({ path: folder || ".", reason: unreadable(error) });
+      return;
+    }
+    for (const child of children) {
+      const path = prefix + child.name;
+      if (child.name === ".git" || isIgnored(child.isDirectory() ? `${path}/` : path, rules)) continue;
+      const reason = child.isDirectory() ? foreignFolder(root, path) : undefined;
+      if (reason) found.skipped.push({ path, reason });
+      else if (child.isDirectory()) visit(path, rules);
+      else found.paths.push(path);
+    }
+  }
+
+  visit(start, []);
+  return found;
+}
+
+export function unreadable(error: unknown): string {
+  return `could not be read (${codeOf(error) ?? "unknown error"})`;
+}
+
+/** The nearest `.gitignore` with an opinion decides. */
+function isIgnored(path: string, rules: Rules[]): boolean {
+  for (const { prefix, patterns } of rules) {
+    const { ignored, unignored } = patterns.test(path.slice(prefix.length));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
