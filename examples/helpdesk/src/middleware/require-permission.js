@@ -1,0 +1,5 @@
+import { assertCan } from "../access/policy.js";
+
+export function requirePermission(permission) {
+  return ({ user }) => assertCan(user, permission);
+}
