@@ -73,3 +73,11 @@ export function brief(text: string): string {
   const line = stripVTControlCharacters(text).replace(/\s+/g, " ").trim();
   return line.length > 600 ? `${line.slice(0, 300)} … ${line.slice(-300)}` : line;
 }
+
+/** By the AI SDK's finish reason. A cut-off answer is not passed on: what it leaves out would look clean. */
+export function stoppedShort(finishReason: string | undefined): Reply | undefined {
+  if (finishReason === "content-filter") return { kind: "failed", reason: "The model refused." };
+  if (finishReason === "length")
+    return { kind: "failed", reason: "The answer was cut off at the model's token limit." };
+  return undefined;
+}

@@ -1,34 +1,23 @@
 import { UsageError } from "../contract/errors.js";
-import type { AgentName } from "../contract/job.js";
+import type { AgentProbe } from "./probe.js";
 import type { AgentSettings } from "./settings.js";
 import type { Agent } from "./types.js";
 
 export { type AgentSettings, agentSettingsSchema } from "./settings.js";
+export type { AgentProbe };
 
-const adapters: Partial<Record<AgentName, (settings: AgentSettings) => Promise<Agent>>> = {
-  command: async (settings) => (await import("./command.js")).createCommandAgent(settings),
-};
-
-/** Throws a `UsageError` for a missing program, command, key or model. Spends nothing. */
+/** Throws a `UsageError` for a missing program, command, login, key or model. Spends nothing. */
 export async function createAgent(settings: AgentSettings): Promise<Agent> {
-  const create = adapters[settings.name];
-  if (create) return create(settings);
-  throw new UsageError(
-    `\`${settings.name}\` cannot answer jobs.`,
-    `Choose one of: ${Object.keys(adapters).join(", ")}.`,
-  );
+  const { name } = settings;
+  if (name === "host" || name === "none") {
+    throw new UsageError(`The \`${name}\` agent cannot be called to answer a job.`, "Choose another with --agent.");
+  }
+  if (name === "command") return (await import("./command.js")).createCommandAgent(settings);
+  if (name === "api") return (await import("./api/index.js")).createApiAgent(settings);
+  return (await import("./cli/index.js")).createCliAgent(name, settings);
 }
 
-export interface AgentProbe {
-  name: AgentName;
-  installed: boolean;
-  version?: string;
-  login: "yes" | "no" | "unknown";
-  detail: string;
-  remedy?: string;
-}
-
-/** Which agents could run here. Asks no model anything. */
+/** The four agent CLIs and `api`: whether each could run here. Asks no model anything. */
 export async function probeAgents(): Promise<AgentProbe[]> {
-  return [];
+  return (await import("./probe.js")).probeAll();
 }

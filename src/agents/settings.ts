@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UsageError } from "../contract/errors.js";
 import { agentNames, tiers } from "../contract/job.js";
 
 const text = z.string().trim().min(1);
@@ -36,4 +37,12 @@ export type AgentSettings = z.infer<typeof agentSettingsSchema>;
 
 export function timeLimitMs(settings: AgentSettings): number {
   return Math.ceil((settings.timeoutMinutes ?? 60) * 60_000);
+}
+
+/** The key in the variable that `apiKeyEnv` names, if it names one. */
+export function namedKey({ apiKeyEnv }: AgentSettings): string | undefined {
+  if (apiKeyEnv === undefined) return undefined;
+  const key = process.env[apiKeyEnv];
+  if (key) return key;
+  throw new UsageError(`${apiKeyEnv}, which apiKeyEnv names, is not set.`, `Put the API key in ${apiKeyEnv}.`);
 }

@@ -1,0 +1,106 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parse } from "smol-toml";
+import { type AgentSettings, namedKey } from "../settings.js";
+import { type Environment, keepVariables } from "./environment.js";
+import { readUserFile } from "./program.js";
+
+interface UserConfig {
+  model: string;
+  model_provider: string;
+  model_providers: Record<string, Provider>;
+  openai_base_url: string;
+  chatgpt_base_url: string;
+  cli_auth_credentials_store: string;
+}
+
+interface Provider {
+  name?: string;
+  base_url?: string;
+  requires_openai_auth?: boolean;
+  env_key?: string;
+  experimental_bearer_token?: string;
+  http_headers?: Record<string, string>;
+  env_http_headers?: Record<string, string>;
+}
+
+interface Connection {
+  env: Environment;
+  config: Record<string, unknown>;
+  /** Undefined where Codex's stored login pays. */
+  payer?: string;
+  /** The user's model at a provider of their own, which may have none of our defaults. */
+  providerModel?: string;
+}
+
+/** `--ignore-user-config` would also drop where to connect and how to log in, so that much is carried over. */
+export async function connectionFor(settings: AgentSettings): Promise<Connection> {
+  const file = join(process.env.CODEX_HOME || join(homedir(), ".codex"), "config.toml");
+  const own = await readUserFile<UserConfig>(file, parse);
+  const { model_provider: id = "openai", chatgpt_base_url, cli_auth_credentials_store } = own;
+  const custom = own.model_providers?.[id];
+  const key = namedKey(settings);
+  const env = keepVariables(process.env, [
+    /^(CODEX_(HOME|API_KEY|CA_CERTIFICATE)|OPENAI_(ORGANIZATION|PROJECT))$/,
+    ...Object.values(custom?.env_http_headers ?? {}),
+    custom?.env_key ?? "",
+  ]);
+  if (key) env[custom?.env_key ?? "CODEX_API_KEY"] = key;
+  const login = { chatgpt_base_url, cli_auth_credentials_store };
+  const elsewhere = { payer: `the "${id}" provider in Codex's config`, providerModel: own.model };
+  if (!custom && id !== "openai") {
+    return {
+      env: { ...env, ...keepVariables(process.env, [/^(AWS|CODEX_OSS)_/]) },
+      config: { ...login, model_provider: id },
+      ...elsewhere,
+    };
+  }
+
+  // The built-in provider's retries cannot be changed, so it is declared again under another id.
+  const provider = custom ?? {
+    name: "OpenAI",
+    requires_openai_auth: true,
+    base_url: own.openai_base_url ?? (process.env.OPENAI_BASE_URL || undefined),
+    env_http_headers: { "OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT" },
+  };
+  const config = {
+    ...login,
+    model_provider: "redhanded",
+    "model_providers.redhanded": {
+      ...moveSecrets(provider, env),
+      base_url: settings.baseUrl ?? provider.base_url,
+      request_max_retries: 0,
+      stream_max_retries: 1,
+    },
+  };
+  if (custom) return { env, config, ...elsewhere };
+  const payer = env.CODEX_API_KEY && `the API key in ${settings.apiKeyEnv ?? "CODEX_API_KEY"}, not a Codex login`;
+  return { env, config, payer };
+}
+
+/** Config goes on the command line, which other users of the machine can see. Secrets go into `env` instead. */
+function moveSecrets({ experimental_bearer_token: token, http_headers, ...provider }: Provider, env: Environment) {
+  if (token && !provider.env_key) {
+    provider.env_key = "REDHANDED_PROVIDER_KEY";
+    env[provider.env_key] = token;
+  }
+  for (const [index, [header, value]] of Object.entries(http_headers ?? {}).entries()) {
+    provider.env_http_headers = { ...provider.env_http_headers, [header]: `REDHANDED_HEADER_${index}` };
+    env[`REDHANDED_HEADER_${index}`] = value;
+  }
+  return provider;
+}
+
+export function configFlags(config: Record<string, unknown>): string[] {
+  return definedEntries(config).flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);
+}
+
+function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return `{${definedEntries(value).map(([key, item]) => `${JSON.stringify(key)}=${inlineToml(item)}`)}}`;
+}
+
+function definedEntries(object: object): [string, unknown][] {
+  return Object.entries(object).filter(([, value]) => value !== undefined);
+}

@@ -1,0 +1,220 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { UsageError } from "../../contract/errors.js";
+import { tiers } from "../../contract/job.js";
+import { brief, classify, retryAfterIn, stoppedShort } from "../failure.js";
+import { highestEffort, modelsFor, priceOf, smallest, spendOf, splitModel } from "../models.js";
+import type { Exited } from "../process.js";
+import { type AgentSettings, namedKey, type Price } from "../settings.js";
+import type { JobContext, Reply } from "../types.js";
+import { awsLogin, type Environment, googleCloudLogin, keepVariables } from "./environment.js";
+import { parseEvents, parseOutput, parseSettings } from "./json.js";
+import {
+  answerWith,
+  type Cli,
+  crashed,
+  inquire,
+  locatedPrompt,
+  readUserFile,
+  serverName,
+  toolTimeoutMs,
+} from "./program.js";
+
+const modelRemedy = "Pass --model provider/model; `opencode models` lists them.";
+
+export const opencode: Cli = {
+  name: "opencode",
+  installRemedy: "Install OpenCode: npm install -g opencode-ai",
+  loginRemedy: "Run `opencode auth login`, or set the provider's API key.",
+
+  async login() {
+    const providers = Object.keys(await storedLogins());
+    if (providers.length > 0) return { state: "yes", payer: `OpenCode's stored login for ${providers.join(", ")}` };
+    return { state: "unknown", payer: "the key of the model's provider, from the environment or OpenCode's config" };
+  },
+
+  async create(program, settings) {
+    const own = await userConfig(program);
+    // Left to choose, OpenCode would send the code to a free hosted model that the user never named.
+    const models = modelsFor(settings, own.model);
+    if (!models) throw new UsageError("No model is named for OpenCode, here or in its own config.", modelRemedy);
+    const names = [...new Set(Object.values(models))];
+    const providers = [...new Set(names.map((name) => splitModel(name)?.provider ?? name))];
+    const env = environment(providers, settings);
+    const key = namedKey(settings) && `{env:${settings.apiKeyEnv}}`;
+    const options = { baseURL: settings.baseUrl, apiKey: key };
+    const shared = {
+      ...quietConfig,
+      provider: Object.fromEntries(providers.map((id) => [id, { options }]).filter(() => key || settings.baseUrl)),
+      mcp: Object.fromEntries(Object.keys(own.mcp ?? {}).map((name) => [name, { enabled: false }])),
+    };
+    const offered = await offeredModels(program, { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(shared) });
+    const variants = new Map(names.map((name) => [name, variantFor(name, offered.get(name), settings.effort)]));
+    const isPriced = (name: string) => Boolean(priceOf(settings, name) ?? offered.get(name)?.cost?.output);
+    const logins = await storedLogins();
+    const payerAt = (id: string) => {
+      if (key) return `the API key in ${settings.apiKeyEnv}`;
+      if (own.provider?.[id]?.options?.apiKey) return `the ${id} key in OpenCode's config`;
+      return id in logins ? `OpenCode's stored login for ${id}` : `the ${id} credential in the environment, if any`;
+    };
+    return {
+      name: "opencode",
+      access: "reads and searches the audited snapshot only; no shell, writes or web access",
+      payer: providers.map(payerAt).join("; "),
+      measures: { tokens: true, cost: names.every(isPriced) },
+      takesTools: true,
+      contextTokens: settings.contextTokens ?? smallest(names.map((name) => offered.get(name)?.limit?.context)),
+      effort: [...new Set(tiers.flatMap((tier) => variants.get(models[tier]) ?? []))].join(", ") || undefined,
+      model: (tier) => models[tier],
+      answer: answerWith(
+        opencode,
+        settings,
+        async (job, { toolServer }, scratch) => {
+          const model = models[job.tier];
+          const variant = variants.get(model);
+          const config = { ...shared, agent: agentFor(job.cwd), mcp: { ...shared.mcp, ...serverFor(toolServer) } };
+          // A title of our own saves the request that would write one.
+          const args = ["run", "--format=json", "--pure", "--title=redhanded", "--agent=redhanded", `--model=${model}`];
+          return {
+            program,
+            args: variant ? [...args, `--variant=${variant}`] : args,
+            env: { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
+            // Started in the repository, OpenCode runs its plugins whatever it is told.
+            cwd: scratch.empty,
+            stdin: locatedPrompt(job),
+          };
+        },
+        (exited, job) => replyFrom(exited, priceOf(settings, models[job.tier]), isPriced(models[job.tier])),
+      ),
+    };
+  },
+};
+
+const switches = {
+  OPENCODE_DISABLE_PROJECT_CONFIG: "1",
+  OPENCODE_DISABLE_CLAUDE_CODE: "1",
+  OPENCODE_DISABLE_EXTERNAL_SKILLS: "1",
+  OPENCODE_DISABLE_AUTOUPDATE: "1",
+  OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+  // Keeps jobs out of the user's history, and out of each other's way.
+  OPENCODE_DB: ":memory:",
+};
+
+const quietConfig = { snapshot: false, lsp: false, formatter: false, share: "disabled", autoupdate: false };
+
+/** Most providers' variables start with their own name. These are the others. */
+const providerVariables: Record<string, RegExp[]> = {
+  "amazon-bedrock": [awsLogin],
+  google: [/^(GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI)_API_KEY$/],
+  "google-vertex": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
+  "google-vertex-anthropic": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
+  "github-copilot": [/^GITHUB_TOKEN$/],
+  huggingface: [/^HF_TOKEN$/],
+  opencode: [/^OPENCODE_API_KEY$/],
+};
+
+function environment(providers: string[], settings?: AgentSettings): Environment {
+  const wanted = providers.flatMap((id) => providerVariables[id] ?? new RegExp(`^${id.split(/\W/)[0]}_`, "i"));
+  const own = /^OPENCODE_(CONFIG|CONFIG_DIR|DISABLE_MODELS_FETCH|MODELS_(URL|PATH))$/;
+  return { ...keepVariables(process.env, [own, ...wanted, settings?.apiKeyEnv ?? ""]), ...switches };
+}
+
+function agentFor(repository: string) {
+  const permission = {
+    "*": "deny",
+    read: "allow",
+    grep: "allow",
+    glob: "allow",
+    [`${serverName}_*`]: "allow",
+    external_directory: { "*": "deny", [join(repository, "*")]: "allow" },
+  };
+  return { redhanded: { mode: "primary", prompt: "You review code. Follow the user's instructions.", permission } };
+}
+
+function serverFor(server: JobContext["toolServer"]) {
+  if (!server) return {};
+  const command = [server.command, ...server.args];
+  return { [serverName]: { type: "local", enabled: true, command, environment: server.env, timeout: toolTimeoutMs } };
+}
+
+interface UserConfig {
+  model?: string;
+  mcp?: object;
+  provider?: Record<string, { options?: { apiKey?: string } }>;
+}
+
+async function userConfig(program: string): Promise<UserConfig> {
+  const shown = await inquire(program, ["debug", "config", "--pure"], environment([]));
+  const config = parseOutput<UserConfig>(shown?.stdout);
+  if (config) return config;
+  const problem = `OpenCode could not show its config. ${brief(shown?.stderr ?? "")}`;
+  throw new UsageError(problem, "Run `opencode debug config`, and correct what it reports.");
+}
+
+function storedLogins(): Promise<object> {
+  const data = process.env.XDG_DATA_HOME || join(homedir(), ".local/share");
+  return readUserFile(join(data, "opencode/auth.json"), parseSettings);
+}
+
+interface OfferedModel {
+  variants?: object;
+  cost?: { output?: number };
+  limit?: { context?: number };
+}
+
+/** The listing is each name on a line, then its indented JSON. It leaves out providers that have no credential. */
+async function offeredModels(program: string, env: Environment): Promise<Map<string, OfferedModel | undefined>> {
+  const listing = (await inquire(program, ["models", "--verbose", "--pure"], env))?.stdout ?? "";
+  const entries = [...listing.matchAll(/^(\S+)\r?\n(\{\r?\n[\s\S]*?\n\})/gm)];
+  return new Map(entries.map(([, name = "", json]) => [name, parseOutput<OfferedModel>(json)]));
+}
+
+function variantFor(name: string, model: OfferedModel | undefined, chosen: string | undefined): string | undefined {
+  if (!model) {
+    const problem = `OpenCode has no model ${name}, or no credential for its provider.`;
+    throw new UsageError(problem, `${modelRemedy} ${opencode.loginRemedy}`);
+  }
+  const offered = Object.keys(model.variants ?? {});
+  if (chosen === undefined || offered.includes(chosen)) return chosen ?? highestEffort(offered);
+  const remedy = offered.length > 0 ? `Choose one of: ${offered.join(", ")}.` : "Leave out --effort.";
+  throw new UsageError(`${name} has no effort "${chosen}".`, remedy);
+}
+
+interface Event {
+  type?: string;
+  part?: {
+    messageID?: string;
+    text?: string;
+    reason?: string;
+    cost?: number;
+    tokens?: { input?: number; output?: number; reasoning?: number; cache?: { read?: number; write?: number } };
+  };
+  error?: { name?: string; data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> } };
+}
+
+function replyFrom(exited: Exited, price: Price | undefined, isPriced: boolean): Reply {
+  const events = parseEvents<Event>(exited.stdout);
+  const steps = events.flatMap(({ type, part }) => (type === "step_finish" && part ? [part] : []));
+  const calls = steps.map(({ tokens: { input = 0, output = 0, reasoning = 0, cache = {} } = {} }) => {
+    const { read = 0, write = 0 } = cache;
+    return { input: input + read + write, cacheRead: read, cacheWrite: write, output: output + reasoning };
+  });
+  const spend = spendOf(calls, price);
+  if (isPriced) spend.costUsd ??= steps.reduce((total, step) => total + (step.cost ?? 0), 0);
+
+  const last = steps.at(-1);
+  const short = stoppedShort(last?.reason);
+  if (short) return { ...short, spend };
+  const error = events.findLast(({ type }) => type === "error")?.error;
+  if (error) {
+    const { message = `${error.name}`, statusCode, responseHeaders } = error.data ?? {};
+    const status = error.name === "ProviderAuthError" ? 401 : statusCode;
+    return {
+      ...classify({ message, status, retryAfterMs: retryAfterIn(responseHeaders) }, opencode.loginRemedy),
+      spend,
+    };
+  }
+  if (!last) return crashed(opencode, exited);
+  const texts = events.filter(({ type, part }) => type === "text" && part?.messageID === last.messageID);
+  return { kind: "answered", text: texts.map(({ part }) => part?.text).join(""), spend };
+}
