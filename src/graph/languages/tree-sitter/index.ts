@@ -1,3 +1,47 @@
-import type { Language } from "../language.js";
+import { readFileSync } from "node:fs";
+import type { Query } from "web-tree-sitter";
+import { c } from "../c/index.js";
+import { cpp } from "../cpp/index.js";
+import { csharp } from "../csharp/index.js";
+import { go } from "../go/index.js";
+import { java } from "../java/index.js";
+import { kotlin } from "../kotlin/index.js";
+import type { FileLinks, Language, Project } from "../language.js";
+import { php } from "../php/index.js";
+import { python } from "../python/index.js";
+import { ruby } from "../ruby/index.js";
+import { rust } from "../rust/index.js";
+import type { Dialect } from "./dialect.js";
+import { extractFacts } from "./extract.js";
+import type { Detail } from "./facts.js";
+import { linker } from "./link.js";
+import { compileQuery, withTree } from "./parse.js";
+import { Table } from "./table.js";
 
-export const treeSitterLanguages: Language[] = [];
+const dialects: Dialect[] = [python, go, rust, java, kotlin, csharp, c, cpp, php, ruby];
+
+export const treeSitterLanguages: Language[] = dialects.map(
+  (dialect): Language => ({
+    id: dialect.id,
+    extensions: dialect.extensions,
+    extract: (file, text) => extract(dialect.readAs?.(file, text) ?? dialect, text),
+    link: (project) => link(dialect, project as Project<Detail>),
+  }),
+);
+
+const queries = new Map<Dialect, Promise<Query>>();
+
+async function extract(dialect: Dialect, text: string) {
+  const compiling =
+    queries.get(dialect) ??
+    compileQuery(dialect.id, dialect.queries.map((url) => readFileSync(url, "utf8")).join("\n"));
+  queries.set(dialect, compiling);
+  const query = await compiling;
+  return withTree(dialect.id, text, (tree) => extractFacts(dialect, text, query.matches(tree.rootNode)));
+}
+
+function link(dialect: Dialect, project: Project<Detail>): (file: string) => FileLinks {
+  const family = dialects.filter((other) => (other.family ?? other.id) === (dialect.family ?? dialect.id));
+  const extensions = family.flatMap((member) => member.extensions);
+  return linker(new Table(project, extensions, dialect.rules, dialect.resolver?.(project)));
+}

@@ -1,0 +1,99 @@
+import type { Node } from "web-tree-sitter";
+import type { Project } from "../language.js";
+import type { Description, Dialect, Resolver } from "../tree-sitter/dialect.js";
+import type { Definition, ImportClause } from "../tree-sitter/facts.js";
+import { folderOf, joinPath, searchPath } from "../tree-sitter/files.js";
+import { lastStep, pathOf } from "../tree-sitter/text.js";
+
+export const cQuery = new URL("./query.scm", import.meta.url);
+
+/** What C and C++ share. */
+export const cFamily: Pick<Dialect, "family" | "rules" | "resolver" | "syntax"> = {
+  family: "c",
+  rules: {
+    implicitThis: true,
+    overloads: true,
+    callableTypes: true,
+    openTypes: true,
+    namespaces: "nested",
+    headers: true,
+  },
+  resolver,
+  syntax: {
+    shapes: {
+      identifier: "name",
+      field_identifier: "name",
+      this: "name",
+      qualified_identifier: "path",
+      template_function: "path",
+      field_expression: { member: ["argument", "field"] },
+      call_expression: { call: "function" },
+      new_expression: { instance: "type" },
+      compound_literal_expression: { instance: "type" },
+      pointer_expression: { inner: "argument" },
+      parenthesized_expression: { inner: 0 },
+    },
+    keywords: { this: "this" },
+    transparent: /^(?:unique_ptr|shared_ptr)$/,
+    declarators: ["pointer_declarator", "reference_declarator", "init_declarator"],
+    envelopes: ["template_declaration"],
+    imports,
+    exported: (_name, signature, holder) => holder === "class" || !/\bstatic\s/.test(signature),
+    describe,
+  },
+};
+
+function imports(node: Node): ImportClause[] {
+  const included = node.childForFieldName("path")?.text;
+  if (included) return [{ specifier: included.slice(1, -1), module: included }];
+  const specifier = node.lastNamedChild?.text ?? "";
+  const path = pathOf(specifier);
+  if (!path) return [];
+  const as = /^using\s+namespace\b/.test(node.text) ? "*" : (node.childForFieldName("name")?.text ?? lastStep(path));
+  return [{ specifier, path, as, silent: true }];
+}
+
+function describe(node: Node, name: string, holder: Definition | undefined): Description | null {
+  if (node.type === "preproc_function_def") return { body: node.childForFieldName("value") };
+  if (node.type === "type_definition") {
+    const type = node.childForFieldName("type");
+    const tag = type?.childForFieldName("name")?.text;
+    return tag === name ? null : { type: tag, body: type?.childForFieldName("body") };
+  }
+  if (name) return node.type === "namespace_definition" ? {} : qualified(name);
+
+  let declarator = node.childForFieldName("declarator");
+  while (declarator && /^(?:pointer|reference)_declarator$/.test(declarator.type))
+    declarator = declarator.lastNamedChild;
+  const declared = declarator?.type === "function_declarator" && declarator.childForFieldName("declarator");
+  const prototype = node.type !== "function_definition" || undefined;
+  // In a function, `Lock lock(mutex);` is a variable.
+  if (prototype && (!declared || declared.type === "parenthesized_declarator" || holder?.role === "function"))
+    return null;
+  if (!declared) return {};
+  const named = qualified(declared.text);
+  const isConstructor =
+    named.name === (named.owner ? lastStep(pathOf(named.owner) ?? "") : holder?.role === "type" && holder.name);
+  return { ...named, prototype, isConstructor, parameters: declarator?.childForFieldName("parameters") };
+}
+
+function qualified(text: string): Description {
+  const [, owner, name = text] = /^(?:(.*)::)?\s*(operator\b.*|[~\w]+)(?:<.*>)?$/s.exec(text) ?? [];
+  return { name, owner: owner || undefined };
+}
+
+function resolver({ paths }: Project): Resolver {
+  const search = searchPath(paths, ["", "include", "src"]);
+  return {
+    module(written, file) {
+      const wanted = written.slice(1, -1);
+      const beside = joinPath(folderOf(file), wanted);
+      if (written.startsWith('"') && paths.has(beside)) return { files: [beside] };
+      const found = search(wanted, file);
+      // `<time.h>` is the system's, whatever the repository holds, unless it lies in a folder of public headers.
+      const isSystem =
+        written.startsWith("<") && !wanted.includes("/") && !found?.files[0]?.endsWith(`include/${wanted}`);
+      return isSystem ? undefined : found;
+    },
+  };
+}

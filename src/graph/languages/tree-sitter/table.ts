@@ -1,0 +1,134 @@
+import type { SymbolFact } from "../../types.js";
+import type { Project } from "../language.js";
+import type { Resolver, Rules } from "./dialect.js";
+import { type Definition, type Detail, fileScope, type Import } from "./facts.js";
+
+export interface Unit {
+  file: string;
+  symbols: SymbolFact[];
+  detail: Detail;
+  /** The key of its top level. */
+  namespace: string;
+  entries: Entry[];
+}
+
+export interface Entry {
+  unit: Unit;
+  index: number;
+  definition: Definition;
+  /** The key under which its own members are held. */
+  key: string;
+}
+
+export interface ImportEntry {
+  unit: Unit;
+  clause: Import;
+}
+
+/** Lists by two keys. */
+export class Index<T> {
+  private readonly outer = new Map<string, Map<string, T[]>>();
+
+  add(key: string, name: string, item: T) {
+    const inner = this.outer.get(key) ?? new Map<string, T[]>();
+    this.outer.set(key, inner);
+    append(inner, name, item);
+  }
+
+  get(key: string, name: string): T[] {
+    return this.outer.get(key)?.get(name) ?? [];
+  }
+
+  all(key: string): T[] {
+    return [...(this.outer.get(key)?.values() ?? [])].flat();
+  }
+}
+
+export function append<K, T>(lists: Map<K, T[]>, key: K, item: T) {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** Everything that a family of languages declares, by the key of what holds it. */
+export class Table {
+  readonly units = new Map<string, Unit>();
+  readonly members = new Index<Entry>();
+  /** By `importKey`, and then by the name bound or `*`. */
+  readonly imports = new Index<ImportEntry>();
+  readonly namespaces = new Set<string>();
+  /** The files whose top level a namespace is. */
+  readonly unitsOf = new Map<string, Unit[]>();
+  /** The definitions that give a type its bases. */
+  readonly parts = new Map<string, Entry[]>();
+  readonly methodsByName = new Map<string, Entry[]>();
+  /** Written outside the type that they belong to, and not yet filed under it. */
+  readonly detached: Entry[] = [];
+
+  constructor(
+    project: Project<Detail>,
+    extensions: string[],
+    readonly rules: Rules,
+    readonly resolver: Resolver | undefined,
+  ) {
+    for (const file of project.paths) {
+      const facts = extensions.some((extension) => file.endsWith(extension)) && project.facts(file);
+      if (!facts) continue;
+      const unit: Unit = { file, ...facts, namespace: resolver?.namespaceOf?.(file) ?? "", entries: [] };
+      this.units.set(file, unit);
+      append(this.unitsOf, unit.namespace, unit);
+      this.addNamespace(unit.namespace);
+      for (const definition of unit.detail.definitions) this.addDefinition(unit, definition);
+      for (const clause of unit.detail.imports) this.addImport(unit, clause);
+    }
+  }
+
+  keyOf(unit: Unit, scope: number): string {
+    return unit.entries[scope]?.key ?? unit.namespace;
+  }
+
+  /** Where imports are re-exported they belong to the namespace, and otherwise to the file. */
+  importKey(unit: Unit, scope: number): string {
+    return this.rules.reexports ? this.keyOf(unit, scope) : `${unit.file}@${scope}`;
+  }
+
+  namespaceAround(unit: Unit, scope: number): string {
+    let entry = unit.entries[scope];
+    while (entry && entry.definition.role !== "namespace") entry = unit.entries[entry.definition.parent];
+    return entry?.key ?? unit.namespace;
+  }
+
+  private addDefinition(unit: Unit, definition: Definition) {
+    const { name, role, parent, owner } = definition;
+    const index = unit.entries.length;
+    const holder = this.keyOf(unit, parent);
+    const shared = role === "namespace" || (role === "type" && this.rules.openTypes && name !== "");
+    const named = name ? `${holder}/${name.replaceAll(".", "/")}` : holder;
+    const entry = { unit, index, definition, key: shared ? named : `${unit.file}#${index}` };
+    unit.entries.push(entry);
+    if (role === "namespace") return this.addNamespace(entry.key);
+    if (owner) this.detached.push(entry);
+    if (name && (!owner || definition.alsoInPlace)) this.members.add(holder, name, entry);
+    if (role === "type" && !owner) append(this.parts, entry.key, entry);
+    if (role === "function" && unit.symbols[definition.symbol ?? -1]?.kind === "method") {
+      append(this.methodsByName, name, entry);
+    }
+  }
+
+  private addImport(unit: Unit, clause: Import) {
+    const name = clause.as ?? (clause.module && this.resolver?.module(clause.module, unit.file, unit.namespace)?.name);
+    if (name)
+      this.imports.add(clause.everywhere ? everywhere : this.importKey(unit, clause.scope), name, { unit, clause });
+  }
+
+  private addNamespace(key: string) {
+    for (let at = key; at && !this.namespaces.has(at); at = parentKey(at)) this.namespaces.add(at);
+  }
+}
+
+/** The import key of what every file imports. */
+export const everywhere = `@${fileScope}`;
+
+export function parentKey(key: string): string {
+  return key.slice(0, Math.max(0, key.lastIndexOf("/")));
+}

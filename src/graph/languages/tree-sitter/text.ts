@@ -1,0 +1,73 @@
+import type { Syntax } from "./dialect.js";
+import { type Path, Step } from "./facts.js";
+
+const qualifiedName = /^[\p{L}_$][\p{L}\p{N}_$]*(\.[\p{L}_$][\p{L}\p{N}_$]*)*$/u;
+const typeNoise =
+  /\b(?:const|volatile|struct|class|enum|union|typename|mut|dyn|impl|ref)\s+|\s+const\b|&'\w+|^global(?=::)|[*&?"']|\|\s*(?:None|null)\b|\b(?:None|null)\s*\|/g;
+const inferred = /^(?:auto|var|_|Any|typing\.Any|any|mixed|dynamic|object)$/;
+
+/** `a::b<T>::c` and `\a\b\c` as paths. Undefined for anything that is not a qualified name. */
+export function pathOf(text: string): Path | undefined {
+  if (qualifiedName.test(text)) return text;
+  const dotted = withoutBrackets(text, "<[", ">]")
+    .replace(/\s+/g, "")
+    .replace(/(?:::|\\)+/g, ".")
+    .replace(/\.$/, "");
+  const name = dotted.replace(/^\./, "");
+  if (!qualifiedName.test(name)) return undefined;
+  return name === dotted ? name : `${Step.root}.${name}`;
+}
+
+/** A value of the type that is written so. Undefined when the type says nothing. */
+export function instanceOf(typeText: string, syntax: Syntax): Path | undefined {
+  const text = typeText.replace(/^:/, "").replace(typeNoise, "").trim();
+  if (inferred.test(text)) return undefined;
+  if (/\[[\s,\d]*\]|\.\.\.|^\[|^map\[|^chan\b/.test(text.replace(/<.*>/s, ""))) return Step.outside;
+  const [, generic, inside] = /^(?:\w+(?:\.|::))*(\w+)[<[](.*)[>\]]$/s.exec(text) ?? [];
+  if (generic && inside && (syntax.transparent?.test(generic) || syntax.wrappers?.test(generic))) {
+    const inner = instanceOf(splitList(inside)[0] ?? "", syntax);
+    return inner && syntax.wrappers?.test(generic) ? `${inner}.${Step.wrap}` : inner;
+  }
+  const path = pathOf(text);
+  return path && `${path}.${Step.instance}`;
+}
+
+/** The least and most arguments that a parameter list takes. */
+export function arityOf(parameterList: string): [number, number] {
+  const inside = parameterList.slice(1, -1).replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|\/\*.*?\*\/|\/\/[^\n]*/gs, "");
+  const parameters = splitList(inside.replaceAll("->", "")).filter((parameter) => parameter !== "void");
+  const variadic = /\.\.\.|\b(?:params|vararg)\s+\w/;
+  const required = parameters.filter((each) => !variadic.test(each) && !/=|^this\s/.test(each));
+  return [required.length, parameters.some((each) => variadic.test(each)) ? 255 : parameters.length];
+}
+
+/** Splits at the commas that are outside all brackets. */
+export function splitList(text: string): string[] {
+  const parts: string[] = [];
+  let depth = 0;
+  let start = 0;
+  for (const { 0: mark, index } of text.matchAll(/[<([{}\])>,]/g)) {
+    if ("<([{".includes(mark)) depth++;
+    else if (mark !== ",") depth = Math.max(0, depth - 1);
+    else if (depth === 0) {
+      parts.push(text.slice(start, index));
+      start = index + 1;
+    }
+  }
+  return [...parts, text.slice(start)].map((part) => part.trim()).filter(Boolean);
+}
+
+export function lastStep(path: Path): string {
+  return path.slice(path.lastIndexOf(".") + 1);
+}
+
+function withoutBrackets(text: string, opening: string, closing: string): string {
+  let depth = 0;
+  let kept = "";
+  for (const character of text) {
+    if (opening.includes(character)) depth++;
+    else if (closing.includes(character)) depth--;
+    else if (depth === 0) kept += character;
+  }
+  return kept;
+}
