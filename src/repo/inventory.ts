@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { doesArithmetic } from "./arithmetic.js";
 import type { FileType } from "./languages.js";
 import { isTestPath } from "./paths.js";
 import { countOf } from "./text.js";
@@ -45,23 +46,3 @@ function isEntryPoint(path: string, text: string): boolean {
 
 const centralName =
   /(^|[/._-])(core|engine|domain|services?|controllers?|handlers?|routes?|routers?|middlewares?|auth[nz]?|authentication|authori[sz]ation|permissions?|security|payments?|billing)[/._-]|[a-z](Service|Controller|Handler|Router|Engine)\.\w+$/;
-
-// Every alternative is bounded or cannot fail once it has begun, which keeps the scan linear on any text.
-const strings = String.raw`"""[^]*?(?:"""|$)|"(?:[^"\\\n]|\\.){0,2000}"?|'(?:[^'\\\n]|\\.){0,2000}'?`;
-const regexLiteral = String.raw`[(=,:] ?/(?![/*])(?:[^/\\\n]|\\.){1,300}/`;
-const slashProse = new RegExp(String.raw`//.*|/\*[^]*?(?:\*/|$)|${regexLiteral}|${strings}`, "g");
-const hashProse = new RegExp(`#.*|${strings}`, "g");
-const hashCommented = new Set(["python", "ruby", "perl", "r", "julia", "elixir", "nim", "shell", "powershell", "text"]);
-const mathCall =
-  /\b(Math|math|np|numpy)\.(?!min\b|max\b|Min\b|Max\b|random\b)\w+\(|\.toFixed\(|\b(sqrt|pow|round|divmod|BigDecimal|Decimal)\(/;
-const spacedOperator =
-  /[\w)\]](?<!\b(?:import|export|type|yield|select|SELECT|function)) (\*\*?|\/\/?|%|<<|>>>?|[*/%]=)\s+[\w(.$-]/;
-const tightOperator = /[\w)\]][*/%]\d|\b\d+[*/][a-z(]|\)[*/][\w(]/;
-const sumOfAmounts = /(total|sum|price|amount|balance|cost|tax|fee|rate|score|discount)\w{0,30}\)? [-+]=? [\w(]/i;
-
-/** Counting with `+ 1` is not a calculation. Products, quotients, rounding and sums of amounts are. */
-function doesArithmetic(text: string, language: string): boolean {
-  if (language === "shell") return /\$\(\(.{0,200}[*/%]|\| *bc\b/.test(text);
-  const code = text.replace(hashCommented.has(language) ? hashProse : slashProse, '""');
-  return [mathCall, spacedOperator, tightOperator, sumOfAmounts].some((pattern) => pattern.test(code));
-}

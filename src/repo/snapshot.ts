@@ -55,7 +55,7 @@ export async function takeSnapshot(repository: Repository, scope: Scope, parentD
     commit: listing.commit,
     branch: listing.branch,
     ...(listing.ref === undefined ? {} : { ref: listing.ref }),
-    dirty: listing.uncommitted.some((path) => !isOutput(path) && !withheldByName(path)),
+    dirty: repository.isGit && listing.uncommitted.some((path) => !isOutput(path) && !withheldByName(path)),
     scope: scopeInWords(listing, scope, contents),
     files,
     skipped: skipped.filter(({ path }) => !isOutput(path)),
