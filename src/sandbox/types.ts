@@ -41,11 +41,24 @@ export interface Command {
   timeoutMs: number;
   /** Files that the command cannot change. */
   frozen?: string[];
+  /** Folders of this machine that it may also read, at their own paths. Never chosen by a repository or a model. */
+  readable?: string[];
+  limits?: Partial<ResourceLimits>;
   /** Aborting kills the command with all its children, and rejects. */
   signal?: AbortSignal;
 }
 
-/** Output past the limit is cut from the middle, and `truncated` says so. */
+export interface ResourceLimits {
+  /** Resident memory, summed over all the command's processes. */
+  memoryBytes: number;
+  processes: number;
+  /** For each of stdout and stderr. */
+  outputBytes: number;
+  /** The size of any one file that it writes. */
+  fileBytes: number;
+}
+
+/** A command that a signal ended has exited with 128 plus its number. Output past the limit is cut from the middle. */
 export type Execution = { stdout: string; stderr: string; truncated: boolean } & (
   | { kind: "exited"; code: number }
   | { kind: "timed-out"; limitMs: number }

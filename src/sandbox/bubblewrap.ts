@@ -1,0 +1,82 @@
+import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { packagePath } from "../contract/package.js";
+import { type Confinement, failureOf, type Mount } from "./confinement.js";
+import { findProgram } from "./files.js";
+import { hostPath } from "./toolchains.js";
+import type { SandboxSearch } from "./types.js";
+import { sandboxOf } from "./workspace.js";
+
+export function findBubblewrap(): SandboxSearch {
+  const program = findProgram("bwrap", hostPath());
+  if (!program) {
+    return {
+      kind: "unavailable",
+      reason: "bubblewrap (bwrap) is not installed.",
+      remedy: "Install it with `apt install bubblewrap`, `dnf install bubblewrap` or `pacman -S bubblewrap`.",
+    };
+  }
+  const probe = (features: Features, mounts: Mount[] = []) =>
+    failureOf(bubblewrap(program, features).wrap({ argv: ["/bin/sh", "-c", ":"], cwd: "/", mounts, masks: [] }));
+
+  const failure = probe({ sizes: false, overlays: false });
+  if (failure) {
+    return {
+      kind: "unavailable",
+      reason: `bubblewrap is installed but cannot start: ${failure}`,
+      remedy: "It needs unprivileged user namespaces, which containers and Ubuntu's AppArmor policy often forbid.",
+    };
+  }
+  const sizes = !probe({ sizes: true, overlays: false });
+  const overlays = !probe({ sizes, overlays: true }, [{ from: packagePath("."), to: "/probe", access: "overlay" }]);
+  return { kind: "found", sandbox: sandboxOf(bubblewrap(program, { sizes, overlays })) };
+}
+
+/** Options that older releases or kernels lack. */
+interface Features {
+  sizes: boolean;
+  overlays: boolean;
+}
+
+export function bubblewrap(program: string, { sizes, overlays }: Features): Confinement {
+  const tmpfs = (path: string) => [...(sizes ? ["--size", String(2 ** 30)] : []), "--tmpfs", path];
+  const start = [
+    ...[program, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ...systemMounts(),
+    ...["--proc", "/proc", "--dev", "/dev", ...tmpfs("/dev/shm"), ...tmpfs("/tmp")],
+  ];
+  return {
+    kind: "bubblewrap",
+    description: "bubblewrap: a throwaway copy, with no network, no home directory and a clean environment",
+    remaps: true,
+    overlays,
+    wrap: ({ argv, cwd, mounts, masks }) => [
+      ...start,
+      // A mount hides the earlier ones below it, so parents go first.
+      ...mounts.toSorted((a, b) => a.to.length - b.to.length).flatMap(mountOptions),
+      ...masks.flatMap(({ from, to }) => ["--ro-bind", from, to]),
+      ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--", ...argv],
+    ],
+  };
+}
+
+function mountOptions({ from, to, access }: Mount): string[] {
+  if (access === "overlay") return ["--overlay-src", from, "--tmp-overlay", to];
+  return [access === "write" ? "--bind" : "--ro-bind", from, to];
+}
+
+/** The rest of /etc holds machine-wide credentials, which a command run by root could read. */
+const harmlessInEtc =
+  /^(alternatives|ld\.so\..*|ld-musl.*|passwd|group|hosts|nsswitch\.conf|localtime|timezone|os-release|mime\.types|protocols|services|fonts|crypto-policies|java.*|php.*|python3.*|m2\.conf)$/;
+
+function systemMounts(): string[] {
+  const top = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"].flatMap((path) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats) return [];
+    return stats.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
+  });
+  const etc = [
+    ...readdirSync("/etc").filter((name) => harmlessInEtc.test(name)),
+    ...["ssl/certs", "ssl/openssl.cnf", "maven/m2.conf", "maven/logging"],
+  ];
+  return [...top, ...etc.flatMap((name) => ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`])];
+}

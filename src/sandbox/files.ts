@@ -1,0 +1,65 @@
+import { accessSync, chmodSync, constants, lstatSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+
+export function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Undefined when the path leads nowhere. */
+export function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Empty when the folder cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function findProgram(name: string, folders: string[]): string | undefined {
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+/** The first step from `folder` down to `path` that is a symbolic link. */
+export function firstLink(folder: string, path: string): string | undefined {
+  let current = folder;
+  for (const name of relative(folder, path).split(sep)) {
+    current = join(current, name);
+    const stats = lstatSync(current, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink()) return current;
+    if (!stats?.isDirectory()) return undefined;
+  }
+  return undefined;
+}
+
+/** Also removes what a command made read-only, as Go does to its caches. */
+export function remove(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    unlock(path);
+    rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function unlock(path: string): void {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) unlock(join(path, name));
+}

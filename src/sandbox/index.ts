@@ -1,0 +1,26 @@
+import { findBubblewrap } from "./bubblewrap.js";
+import type { Confinement } from "./confinement.js";
+import { findSeatbelt } from "./seatbelt.js";
+import type { Sandbox, SandboxSearch } from "./types.js";
+import { sandboxOf } from "./workspace.js";
+
+/** This machine's sandbox, once it has been seen to start. */
+export async function findSandbox(): Promise<SandboxSearch> {
+  if (process.platform === "linux") return findBubblewrap();
+  if (process.platform === "darwin") return findSeatbelt();
+  return {
+    kind: "unavailable",
+    reason: `redhanded has no sandbox for ${process.platform}.`,
+    remedy: "Run it on Linux with bubblewrap (WSL 2 on Windows) or on macOS.",
+  };
+}
+
+const none: Confinement = {
+  kind: "unsandboxed",
+  description: "none: commands ran on a throwaway copy with a clean environment, but with the user's own rights",
+  remaps: false,
+  overlays: false,
+  wrap: ({ argv }) => argv,
+};
+
+export const unsandboxed: Sandbox = sandboxOf(none);

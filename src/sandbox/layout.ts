@@ -1,0 +1,138 @@
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join, relative } from "node:path";
+import type { Confinement, Launch, Mount } from "./confinement.js";
+import { type Entry, emptyFolder, type Folder, listFolder } from "./copy.js";
+import {
+  type Dependency,
+  dependenciesIn,
+  editablePaths,
+  linkedStores,
+  mirrorModules,
+  sharedModules,
+} from "./dependencies.js";
+import { isInside } from "./files.js";
+import { findToolchains, hostPath } from "./toolchains.js";
+import type { WorkspaceSource } from "./types.js";
+
+/** What one workspace holds, and where commands see it. */
+export interface Layout extends Pick<Launch, "mounts" | "masks"> {
+  /** The copy, and what it should hold. */
+  copy: Mount;
+  content: Folder;
+  scratch: Mount;
+  /** Folders of this machine that a reset empties. */
+  temporary: string[];
+  /** What the copy borrows, each at its place in the copy. */
+  borrowed: Pick<Mount, "from" | "to">[];
+  /** The clean environment of a command that starts in this folder of the copy. */
+  environment(cwd: string): Record<string, string> & { PATH: string };
+}
+
+/**
+ * Where it can, the sandbox shows the copy at the origin's own path. Every absolute path that an installer wrote
+ * down, in a link, an editable install or a script's first line, then leads into the copy.
+ */
+export function layOut(confinement: Confinement, source: WorkspaceSource, base: string): Layout {
+  const { origin } = source;
+  const [scratch, home, tmp, cache] = [own("scratch"), own("home"), own("tmp"), own("cache")];
+  const copy: Mount = {
+    from: join(base, "copy"),
+    to: confinement.remaps ? origin : join(base, "copy"),
+    access: "write",
+  };
+  const mounts = [copy, scratch, home, tmp, cache];
+
+  function own(name: string): Mount {
+    const from = join(base, name);
+    mkdirSync(from);
+    return { from, to: confinement.remaps ? `/redhanded/${name}` : from, access: "write" };
+  }
+
+  const dependencies: Dependency[] = [];
+  const content = listFolder(source.dir, (folder, names) => {
+    const found = dependenciesIn(source, folder, names);
+    dependencies.push(...found);
+    return new Map(found.map((dependency) => [basename(dependency.path), borrow(dependency)]));
+  });
+
+  function borrow(dependency: Dependency): Entry {
+    const { kind, from } = dependency;
+    const to = join(copy.to, dependency.path);
+    const standIn: Entry = confinement.remaps ? emptyFolder() : { kind: "link", to: from };
+    const mirrored = kind === "node" && !confinement.overlays;
+    const access = kind === "node" && confinement.overlays ? "overlay" : "read";
+    mounts.push({ from, to: confinement.remaps ? join(to, mirrored ? sharedModules : "") : from, access });
+    return mirrored ? mirrorModules(dependency, origin, copy.to, standIn) : standIn;
+  }
+
+  const ofKind = (kind: Dependency["kind"]) => dependencies.filter((dependency) => dependency.kind === kind);
+  const active = process.env.VIRTUAL_ENV;
+  const virtualenvs = [...ofKind("python").map(({ from }) => from), ...(active ? [active] : [])];
+  const toolchains = findToolchains(virtualenvs);
+  const stores = ofKind("node").flatMap((modules) => linkedStores(modules, origin));
+  for (const path of new Set([...toolchains.folders, ...stores, ...(active ? [active] : [])])) {
+    if (!wouldExposeOrigin(path)) mounts.push({ from: path, to: path, access: "read" });
+  }
+
+  /** A folder on PATH may hold the repository or be part of it. Only ignored tool folders inside it are shown. */
+  function wouldExposeOrigin(path: string): boolean {
+    if (isInside(origin, path) || !existsSync(path)) return true;
+    if (!isInside(path, origin)) return false;
+    const inCopy = relative(origin, path);
+    return existsSync(join(source.dir, inCopy)) || dependencies.some((borrowed) => isInside(inCopy, borrowed.path));
+  }
+
+  const blank = { xml: join(base, "blank.xml"), text: join(base, "blank") };
+  writeFileSync(blank.xml, "<settings/>\n");
+  writeFileSync(blank.text, "");
+  const shown = ["/usr", ...mounts.filter(({ from, to }) => from === to).map(({ to }) => to)];
+  const masks = [...new Set(toolchains.secrets)]
+    .filter((secret) => shown.some((folder) => isInside(secret, folder)))
+    .map((to) => ({ from: to.endsWith(".xml") ? blank.xml : blank.text, to }));
+
+  mkdirSync(join(cache.from, "cargo"));
+  for (const store of toolchains.cargoStores) symlinkSync(store, join(cache.from, "cargo", basename(store)));
+  const editable = confinement.remaps ? [] : virtualenvs.flatMap((virtualenv) => editablePaths(virtualenv, origin));
+
+  function environment(cwd: string) {
+    const nearestFirst = dependencies
+      .filter(({ path }) => isInside(join(copy.to, cwd), join(copy.to, dirname(path))))
+      .toSorted((a, b) => dirname(b.path).length - dirname(a.path).length);
+    const bins = nearestFirst.map(({ kind, path }) => join(copy.to, path, kind === "node" ? ".bin" : "bin"));
+    const virtualenv = nearestFirst.find(({ kind }) => kind === "python");
+    return {
+      ...quietAndOffline,
+      ...toolchains.env,
+      PATH: [...bins, ...(active ? [join(active, "bin")] : []), ...hostPath()].join(delimiter),
+      HOME: home.to,
+      TMPDIR: tmp.to,
+      XDG_CACHE_HOME: cache.to,
+      GOCACHE: join(cache.to, "go-build"),
+      CARGO_HOME: join(cache.to, "cargo"),
+      CARGO_TARGET_DIR: join(cache.to, "cargo-target"),
+      ...(active && { VIRTUAL_ENV: active }),
+      ...(virtualenv && { VIRTUAL_ENV: join(copy.to, virtualenv.path) }),
+      ...(editable.length > 0 && { PYTHONPATH: editable.map((path) => join(copy.to, path)).join(delimiter) }),
+    };
+  }
+
+  const borrowed = dependencies.map(({ from, path }) => ({ from, to: join(copy.to, path) }));
+  const temporary = [scratch.from, home.from, tmp.from];
+  return { copy, content, scratch, temporary, borrowed, mounts, masks, environment };
+}
+
+const quietAndOffline = {
+  CI: "true",
+  NO_COLOR: "1",
+  TERM: "dumb",
+  TZ: "UTC",
+  LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
+  // Python trusts bytecode whose source has the same size and second, so it would miss a quick one-letter edit.
+  PYTHONDONTWRITEBYTECODE: "1",
+  GOPROXY: "off",
+  GOFLAGS: "-buildvcs=false",
+  CARGO_NET_OFFLINE: "true",
+  RUSTUP_AUTO_INSTALL: "0",
+  npm_config_offline: "true",
+  npm_config_update_notifier: "false",
+};

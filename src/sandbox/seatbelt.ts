@@ -1,0 +1,46 @@
+import { type Confinement, failureOf, type Launch } from "./confinement.js";
+import type { SandboxSearch } from "./types.js";
+import { sandboxOf } from "./workspace.js";
+
+export function findSeatbelt(): SandboxSearch {
+  const failure = failureOf(seatbelt.wrap({ argv: ["/bin/sh", "-c", ":"], cwd: "/", mounts: [], masks: [] }));
+  if (!failure) return { kind: "found", sandbox: sandboxOf(seatbelt) };
+  return {
+    kind: "unavailable",
+    reason: `sandbox-exec cannot start: ${failure}`,
+    remedy: "macOS does not nest sandboxes. Run redhanded from an ordinary terminal.",
+  };
+}
+
+export const seatbelt: Confinement = {
+  kind: "seatbelt",
+  description: "macOS sandbox-exec: a throwaway copy, with no network, no home directory and a clean environment",
+  remaps: false,
+  overlays: false,
+  wrap: (launch) => ["/usr/bin/sandbox-exec", "-p", profile(launch), ...launch.argv],
+};
+
+const system = [
+  ...["/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot", "/dev"],
+  ...["/Library/Apple", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Applications/Xcode.app"],
+  ...["/private/etc", "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select", "/nix/store"],
+];
+
+/** The last rule that matches wins. Loopback is denied too, because here it is the machine's own. */
+function profile({ mounts, masks }: Launch): string {
+  const under = (path: string) => `(subpath ${JSON.stringify(path)})`;
+  return [
+    "(version 1)",
+    "(deny default)",
+    "(allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem)",
+    "(allow signal process-info* (target same-sandbox))",
+    '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
+    '(allow file-write-data (literal "/dev/null") (subpath "/dev/fd"))',
+    `(allow file-read* file-map-executable (literal "/") ${system.map(under).join(" ")})`,
+    ...mounts.map(({ from }) => `(allow file-read* file-map-executable ${under(from)})`),
+    ...mounts
+      .toSorted((a, b) => a.from.length - b.from.length)
+      .map(({ from, access }) => `(${access === "write" ? "allow" : "deny"} file-write* ${under(from)})`),
+    ...masks.map(({ to }) => `(deny file-read* ${under(to)})`),
+  ].join("\n");
+}

@@ -1,0 +1,139 @@
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join, relative, resolve } from "node:path";
+import type { Confinement, Mount } from "./confinement.js";
+import { emptyFolder, forget, restore } from "./copy.js";
+import { execute, noOutput } from "./execute.js";
+import { firstLink, isExecutable, isInside, realPath, remove } from "./files.js";
+import { type Layout, layOut } from "./layout.js";
+import { claimFolder } from "./storage.js";
+import type { Command, Execution, Sandbox, Workspace } from "./types.js";
+
+export function sandboxOf(confinement: Confinement): Sandbox {
+  return {
+    kind: confinement.kind,
+    description: confinement.description,
+    async open({ dir, origin }) {
+      const base = claimFolder();
+      try {
+        const source = { dir: realpathSync(dir), origin: realPath(origin) ?? resolve(origin) };
+        const workspace = new Copy(confinement, layOut(confinement, source, base), base);
+        await workspace.reset();
+        return workspace;
+      } catch (error) {
+        remove(base);
+        throw error;
+      }
+    },
+  };
+}
+
+const largestRead = 256 * 2 ** 20;
+
+/** A command may leave links to anywhere in the copy, so nothing here follows one that it has not checked. */
+class Copy implements Workspace {
+  readonly root: string;
+  readonly scratch: string;
+
+  constructor(
+    private readonly confinement: Confinement,
+    private readonly layout: Layout,
+    private readonly base: string,
+  ) {
+    this.root = layout.copy.to;
+    this.scratch = layout.scratch.to;
+  }
+
+  async run(command: Command): Promise<Execution> {
+    command.signal?.throwIfAborted();
+    const { argv, cwd = ".", frozen = [], readable = [] } = command;
+    const env = { ...this.layout.environment(cwd), ...command.env };
+    const program = argv[0] ?? "";
+    if (!this.find(program, cwd, env.PATH)) return { kind: "missing", program, ...noOutput };
+    const start = this.locate(cwd);
+    if (!start || !existsSync(start.path))
+      return { kind: "killed", reason: `has no folder ${cwd} to start in`, ...noOutput };
+
+    const before = new Map(await Promise.all(frozen.map(async (path) => [path, await this.read(path)] as const)));
+    const mounts = [
+      ...this.layout.mounts,
+      ...readable
+        .filter((path) => !isInside(path, this.root))
+        .map((path): Mount => ({ from: path, to: path, access: "read" })),
+      ...frozen.flatMap((path): Mount[] => {
+        const from = before.get(path) && realPath(this.locate(path)?.path ?? "");
+        return from ? [{ from, to: resolve(this.root, path), access: "read" }] : [];
+      }),
+    ];
+    // The sandbox makes its mount points before it drops its rights, and would follow a link while doing so.
+    const diverted = mounts.some(
+      ({ to }) => isInside(to, this.root) && firstLink(this.layout.copy.from, this.hostOf(to)),
+    );
+    if (diverted) return { kind: "killed", reason: "would reach a shared or frozen path through a link", ...noOutput };
+
+    const confined = this.confinement.wrap({ argv, cwd: resolve(this.root, cwd), mounts, masks: this.layout.masks });
+    const execution = await execute({ ...command, argv: confined, cwd: start.path, env });
+    for (const [path, content] of before) {
+      if (!content || (await this.read(path))?.equals(content)) continue;
+      await this.write(path, content);
+      const { stdout, stderr, truncated } = execution;
+      return { kind: "killed", reason: `changed ${path}, which is frozen`, stdout, stderr, truncated };
+    }
+    return execution;
+  }
+
+  async which(program: string, cwd = "."): Promise<string | undefined> {
+    return this.find(program, cwd, this.layout.environment(cwd).PATH);
+  }
+
+  async read(path: string): Promise<Buffer | undefined> {
+    const real = this.locate(path) && realPath(this.hostOf(resolve(this.root, path), this.layout.borrowed));
+    const { copy, scratch, mounts } = this.layout;
+    const modules = mounts.filter(({ from }) => from.endsWith("/node_modules"));
+    if (!real || ![copy, scratch, ...this.layout.borrowed, ...modules].some(({ from }) => isInside(real, from)))
+      return undefined;
+    const stats = lstatSync(real);
+    return stats.isFile() && stats.size <= largestRead ? readFileSync(real) : undefined;
+  }
+
+  async write(path: string, content: string | Uint8Array): Promise<void> {
+    const place = this.locate(path);
+    const isBorrowed = this.layout.borrowed.some(({ to }) => isInside(resolve(this.root, path), to));
+    if (!place || isBorrowed || place.path === place.within) throw new Error(`${path} is not in the workspace.`);
+    const link = firstLink(place.within, place.path);
+    if (link) remove(link);
+    mkdirSync(dirname(place.path), { recursive: true });
+    const old = lstatSync(place.path, { throwIfNoEntry: false });
+    if (old) remove(place.path);
+    writeFileSync(place.path, content, { mode: old?.isFile() ? old.mode | 0o600 : undefined });
+    forget(this.layout.content, relative(this.layout.copy.from, place.path));
+  }
+
+  async reset(): Promise<void> {
+    restore(this.layout.copy.from, this.layout.content);
+    for (const folder of this.layout.temporary) restore(folder, emptyFolder());
+  }
+
+  async dispose(): Promise<void> {
+    remove(this.base);
+  }
+
+  private find(program: string, cwd: string, searchPath: string): string | undefined {
+    const candidates = program.includes("/")
+      ? [resolve(this.root, cwd, program)]
+      : searchPath.split(delimiter).map((folder) => join(folder, program));
+    const tools = this.layout.mounts.filter(({ from, to }) => from === to);
+    return candidates.find((path) => isExecutable(this.hostOf(path, [...this.layout.borrowed, ...tools])));
+  }
+
+  /** Where a path of the copy or of scratch is on this machine. Undefined for any other path. */
+  private locate(path: string): { path: string; within: string } | undefined {
+    const seen = resolve(this.root, path);
+    const mount = [this.layout.scratch, this.layout.copy].find(({ to }) => isInside(seen, to));
+    return mount && { path: this.hostOf(seen), within: mount.from };
+  }
+
+  private hostOf(seen: string, first: Pick<Mount, "from" | "to">[] = []): string {
+    const mount = [...first, this.layout.scratch, this.layout.copy].find(({ to }) => isInside(seen, to));
+    return mount ? join(mount.from, relative(mount.to, seen)) : seen;
+  }
+}
