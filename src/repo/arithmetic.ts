@@ -11,7 +11,7 @@ export function doesArithmetic(text: string, language: string): boolean {
 
 // Every alternative is bounded or cannot fail once it has begun, which keeps the scan linear on any text.
 const strings = String.raw`"""[^]*?(?:"""|(?![^]))|"(?:[^"\\\n]|\\.){0,2000}"?|'(?:[^'\\\n]|\\.){0,2000}'?`;
-const regexLiteral = String.raw`(?:[(=,:[!&|>]|return|^)[ \t]{0,40}/(?![/*])(?:[^/\\\n]|\\.){1,300}/`;
+const regexLiteral = String.raw`/(?<=(?:[(=,:[!&|>]|return|^)[ \t]{0,40}/)(?![/*])(?:[^/\\\n]|\\.){1,300}/`;
 const plainTemplate = "`[^`$]{0,2000}`";
 const slashProse = new RegExp(
   String.raw`//.*|/\*[^]*?(?:\*/|(?![^]))|${regexLiteral}|${plainTemplate}|${strings}`,

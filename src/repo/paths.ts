@@ -28,10 +28,11 @@ const testFolder =
   /(^|\/)(tests?|specs?|e2e|cypress|testdata|test[-_]?(data|fixtures|utils)|fixtures|__(tests?|mocks|fixtures|snapshots)__)\//i;
 const testProject = /(\.(Unit|Integration)?Tests?|[a-z]Tests|(^|\/)src\/[a-z]+Test)\//;
 const testFile = [
-  /[._-](test|spec|test-d|cy)\.[^.]+$/,
+  /\.(test|spec|e2e-spec|test-d|cy)\.[^.]+$/,
   /^tests?\.[^.]+$/,
   /^test_.*\.(py|rb|c|cc|cpp|sh|lua)$/,
-  /_(tests|unittest)\.[^.]+$/,
+  /_(tests?|unittest)\.[^.]+$/,
+  /_spec\.(rb|lua|cr)$/,
   /^conftest\.py$/,
   /[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/,
   /\.(snap|bats)$/,

@@ -73,6 +73,7 @@ test("a model's path is normalised or refused", () => {
 test("tests are told from source by their path", () => {
   const tests =
     "test/a.js a.spec.tsx test.js a/__tests__/b.js a_test.go test_a.py conftest.py CartTest.java A.Tests/B.cs";
-  const source = "latest.js contest/a.py src/testing.py attest.go Latest.java test-runner.js src/spec.ts SPLIT.java";
+  const source =
+    "latest.js contest/a.py src/testing.py attest.go Latest.java test-runner.js run-test.js dep-spec.js src/spec.ts SPLIT.java";
   expect(`${tests} ${source}`.split(" ").filter(isTestPath)).toEqual(tests.split(" "));
 });
