@@ -46,7 +46,9 @@ class Copy implements Workspace {
   async run(command: Command): Promise<Execution> {
     command.signal?.throwIfAborted();
     const { argv, cwd = ".", frozen = [], readable = [] } = command;
-    const env = { ...this.layout.environment(cwd), ...command.env };
+    const clean = this.layout.environment(cwd);
+    const env: typeof clean = { ...clean, ...command.env };
+    if (clean.PYTHONPATH && command.env?.PYTHONPATH) env.PYTHONPATH += delimiter + clean.PYTHONPATH;
     const program = argv[0] ?? "";
     if (!this.find(program, cwd, env.PATH)) return { kind: "missing", program, ...noOutput };
     const start = this.locate(cwd);

@@ -1,0 +1,87 @@
+import { posix } from "node:path";
+import type { Edit, ProofTest } from "../../contract/finding.js";
+import { applyEdits } from "../../repo/edits.js";
+import { isTestPath, safeRelativePath, selfAndParents } from "../../repo/paths.js";
+import { runnerIds, runnerNamed } from "../../runners/index.js";
+import { parseObject } from "../../runners/project.js";
+import type { Workspace } from "../../sandbox/types.js";
+
+/** The new content of each edited file. */
+export type Patched = Map<string, Buffer>;
+
+type Admission =
+  { kind: "admitted"; test: ProofTest; patched: Patched; diff: string } | { kind: "refused"; reason: string };
+
+/** All that can be held against a proof without running it. The admitted test has a normalised path. */
+export async function admit(workspace: Workspace, given: ProofTest, edits: Edit[]): Promise<Admission> {
+  const refuse = (reason: string): Admission => ({ kind: "refused", reason });
+  const path = safeRelativePath(given.path);
+  if (path === undefined || installed.test(path))
+    return refuse(`${given.path} is not a place for a test. Give a relative path inside the repository.`);
+  const test = { ...given, path };
+  const fault = await faultOfTest(workspace, test);
+  if (fault) return refuse(fault);
+
+  for (const { file } of edits) {
+    const edited = safeRelativePath(file) ?? file;
+    if (edited === path || isTestPath(edited)) return refuse(touchesTests(edited));
+    if (installed.test(edited))
+      return refuse(`${edited} belongs to an installed dependency. Edit the repository's own code.`);
+    if (configuration.test(edited)) return refuse(touchesConfiguration(edited));
+  }
+  const applied = await applyEdits(edits, (file) => workspace.read(file));
+  if (applied.kind === "refused") return applied;
+  for (const [file, content] of applied.files) {
+    const [before, after] = [String(await workspace.read(file)), String(content)];
+    if (file.endsWith(".rs") && inlineTests(before) !== inlineTests(after)) return refuse(touchesTests(file));
+    if (posix.basename(file) === "package.json" && testSettings(before) !== testSettings(after))
+      return refuse(touchesConfiguration(file));
+  }
+  return { kind: "admitted", test, patched: applied.files, diff: applied.diff };
+}
+
+async function faultOfTest(
+  workspace: Workspace,
+  { path, runner: id, failing, control, source }: ProofTest,
+): Promise<string | undefined> {
+  const runner = runnerNamed(id);
+  if (!runner) return `There is no runner named "${id}". Use one of: ${runnerIds.join(", ")}.`;
+  if (!runner.extensions.test(path) || configuration.test(path) || path.endsWith("/conftest.py")) {
+    return `${path} is not a name for a test file that ${id} runs.`;
+  }
+  for (const taken of selfAndParents(path)) {
+    if (await workspace.read(taken)) return `${taken} already exists. Put the test in a new file.`;
+  }
+  if (failing === control) return "`failing` and `control` must name two different tests.";
+  if (/\bgetsource(lines)?\(/.test(source))
+    return "The test inspects the source text. Call the code and assert on what it does.";
+  return undefined;
+}
+
+const installed = /(^|\/)(node_modules|\.?venv|site-packages)\/|^vendor\//;
+const configuration = new RegExp(
+  `(^|/)(${[
+    String.raw`(vitest|vite|jest|babel)\.(config|workspace|setup)\.\w+|setupTests\.\w+|\.(mocharc|babelrc|swcrc|npmrc)(\.\w+)?|mocha\.opts`,
+    String.raw`[jt]sconfig(\.[\w.-]+)?\.json|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|(conftest|sitecustomize)\.py`,
+    String.raw`go\.(mod|work)|Cargo\.toml|\.cargo/config(\.toml)?|pom\.xml|\.mvn/.*`,
+  ].join("|")})$`,
+);
+
+function touchesTests(file: string): string {
+  return `The edits change a test, in ${file}. They may change only the code under test.`;
+}
+
+function touchesConfiguration(file: string): string {
+  return `The edits change how tests are built or run, in ${file}. They may change only the code under test.`;
+}
+
+/** Rust keeps unit tests in the file that they test, in a module that ends at the first unindented brace. */
+function inlineTests(source: string): string | undefined {
+  return source.match(/^#\[cfg\(test\)\]\s*(pub )?mod \w+ \{[\s\S]*?^\}/gm)?.join();
+}
+
+/** The rest of a package.json, such as a wrong `exports`, is fair to fix. */
+function testSettings(manifest: string): string {
+  const fields = parseObject<Record<string, unknown>>(manifest);
+  return JSON.stringify(["scripts", "jest", "mocha", "babel"].map((name) => fields?.[name]));
+}

@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Workspace } from "../sandbox/types.js";
+import { strippedFile } from "../sandbox/typescript/index.js";
+import { parseObject, textOf } from "./project.js";
+import type { Coverage } from "./types.js";
+
+interface V8Function {
+  ranges: { startOffset: number; endOffset: number; count: number }[];
+}
+
+/** Has V8 count what runs in `file`, in every Node process that a command starts. */
+export function v8Coverage(workspace: Workspace, file: string | undefined) {
+  if (!file || !/(?<!\.d)\.[cm]?[jt]s$/.test(file)) return { prefix: [], env: {}, read: async () => undefined };
+  const path = posix.join(workspace.root, file);
+  const folder = `${workspace.scratch}/v8`;
+  // Each process writes a file with a name of its own, and a workspace cannot list them.
+  const gather =
+    'dir=$1; shift; rm -rf "$dir"; NODE_V8_COVERAGE=$dir "$@"; status=$?; for file in "$dir"/*.json; do cat "$file"; echo; done >"$dir.jsonl" 2>/dev/null; exit $status';
+  return {
+    prefix: ["sh", "-c", gather, "sh", folder],
+    env: { REDHANDED_COVER: path } as Record<string, string>,
+    async read(): Promise<Coverage | undefined> {
+      const scripts = (await textOf(workspace, `${folder}.jsonl`))
+        .split("\n")
+        .flatMap((line) => parseObject<{ result: { url: string; functions: V8Function[] }[] }>(line)?.result ?? []);
+      if (scripts.length === 0) return undefined;
+      const loads = scripts.filter(({ url }) => (url.startsWith("file:///") ? fileURLToPath(url) : url) === path);
+      if (loads.length === 0) return { loaded: false, ran: [], missed: [] };
+      const stripped = await textOf(workspace, `${workspace.scratch}/${strippedFile}`);
+      const source = stripped || (await textOf(workspace, file));
+      // Offsets into code that some other loader transformed say nothing about the file's own lines.
+      if (loads.some(({ functions }) => functions[0]?.ranges[0]?.endOffset !== source.length)) return undefined;
+      return linesOf(
+        source,
+        loads.map(({ functions }) => functions),
+      );
+    },
+  };
+}
+
+const [uncalled, skipped, run] = [0, 1, 2];
+/** What is left of a line that only declares a function, once the function is taken out. */
+const declaration = /^(export|default|const|let|var|static|async|[\s;,]|[\w$.]+\s*[=:])*$/;
+
+function linesOf(source: string, loads: V8Function[][]): Coverage {
+  const states = new Uint8Array(source.length);
+  for (const functions of loads) {
+    const own = new Uint8Array(source.length);
+    // V8 lists outer ranges before those inside them.
+    for (const { ranges } of functions) {
+      ranges.forEach(({ startOffset, endOffset, count }, index) => {
+        own.fill(count > 0 ? run : index === 0 ? uncalled : skipped, startOffset, endOffset);
+      });
+    }
+    own.forEach((state, at) => {
+      states[at] = Math.max(state, states[at] ?? 0);
+    });
+  }
+  const coverage: Coverage = { loaded: true, ran: [], missed: [] };
+  let start = 0;
+  source.split("\n").forEach((line, index) => {
+    const own = states.subarray(start, start + line.length);
+    start += line.length + 1;
+    if (!/\w/.test(line) || /^\s*(\/\/|\/?\*)/.test(line)) return;
+    const executed = line.replace(/./gs, (char, at) => (own[at] === run ? char : ""));
+    const isMissed = !/\w/.test(executed) || (own.includes(uncalled) && declaration.test(executed));
+    (isMissed ? coverage.missed : coverage.ran).push(index + 1);
+  });
+  return coverage;
+}
+
+/** From counted spans of lines that do not nest. A line ran if any span that touches it did. */
+export function coverageOfSpans(spans: { start: number; end: number; count: number }[]): Coverage {
+  const lines = new Map<number, boolean>();
+  for (const { start, end, count } of spans) {
+    for (let line = start; line <= Math.min(end, start + 100_000); line++)
+      lines.set(line, count > 0 || lines.get(line) === true);
+  }
+  const where = (ran: boolean) => [...lines.keys()].filter((line) => lines.get(line) === ran).sort((a, b) => a - b);
+  return { loaded: true, ran: where(true), missed: where(false) };
+}
