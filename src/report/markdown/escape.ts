@@ -70,7 +70,7 @@ function join(pieces: Piece[]): string {
   return merged
     .map((piece) => (piece.code ? code(piece.text) : piece.text.replace(markup, "\\$&")))
     .join("")
-    .replace(/^[#>+=|:[-]/, "\\$&")
+    .replace(/^(?:[#>=|:[]|[+-](?!\w))/, "\\$&")
     .replace(/^(\d+)([.)])(?=\s|$)/, "$1\\$2")
     .replace(/(?<=\s)#+$/, "\\$&");
 }
