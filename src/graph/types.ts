@@ -22,13 +22,15 @@ export interface Graph {
   /** Functions that are nearly, and not exactly, the same. Most alike first. */
   nearDuplicates(): { a: GraphSymbol; b: GraphSymbol; similarity: number }[];
   /** Names written in one file and read in another: events, keys, environment variables, tables, fields. */
-  sharedNames(): { name: string; writers: Site[]; readers: Site[] }[];
+  sharedNames(): { name: string; kind?: NameKind; writers: Site[]; readers: Site[] }[];
 }
 
 export interface Site {
   file: string;
   line: number;
 }
+
+export type NameKind = "event" | "table" | "environment" | "key" | "field";
 
 export type SymbolKind = "function" | "method" | "class" | "interface" | "type" | "enum" | "variable" | "module";
 

@@ -8,6 +8,12 @@ export interface Language<Detail = unknown> {
   extract(file: string, text: string): Promise<FileFacts<Detail>>;
   /** Called once a build. Returns the function that resolves one file's references. */
   link(project: Project<Detail>): (file: string, facts: FileFacts<Detail>) => FileLinks;
+  /**
+   * The part of a file's facts that other files' links can depend on, as JSON. Without it, any change relinks every
+   * file of the language. With it, only files that consulted what changed are relinked, so `link` must keep nothing
+   * that it learnt from the project between files, except through `project.shared`.
+   */
+  outline?(facts: FileFacts<Detail>): unknown;
 }
 
 export interface FileFacts<Detail = unknown> {
@@ -22,6 +28,12 @@ export interface Project<Detail = unknown> {
   facts(file: string): FileFacts<Detail> | undefined;
   /** For manifests: go.mod, tsconfig.json, Cargo.toml. */
   read(file: string): string | undefined;
+  /** The paths that end in this file name. */
+  pathsNamed(fileName: string): string[];
+  /** The parsed files, in any language, that have a symbol of this name. */
+  declaring(name: string): ReadonlySet<string>;
+  /** Computes a value once a build. Each file that asks for it depends on whatever `compute` consulted. */
+  shared<T>(key: string, compute: () => T): T;
 }
 
 /** `symbol` is an index into that file's `symbols`. */

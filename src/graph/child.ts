@@ -1,0 +1,46 @@
+// The child process that turns one file into its stored facts.
+import { messageOf } from "../contract/errors.js";
+import { hashOf } from "../contract/hash.js";
+import { decodeText } from "../repo/text.js";
+import { languageOf } from "./languages/index.js";
+import type { Language } from "./languages/language.js";
+import { fingerprintsOf } from "./near-duplicates.js";
+import { serveTasks } from "./pool.js";
+import { nameUsesOf } from "./shared-names.js";
+import { readSource } from "./source.js";
+import { encodeParts, failedFile, type StoredFile } from "./store.js";
+import { tokenize } from "./tokens.js";
+
+export interface ExtractTask {
+  dir: string;
+  path: string;
+}
+
+serveTasks(async ({ dir, path }: ExtractTask): Promise<StoredFile> => {
+  const source = readSource(dir, path);
+  if (!source.bytes) return failedFile(path, source, source.reason);
+  try {
+    const text = decodeText(source.bytes)?.text;
+    if (text === undefined) return failedFile(path, source, "not a text file");
+    const language = languageOf(path) as Language;
+    const facts = await language.extract(path, text);
+    const { symbols, detail } = facts;
+    const tokens = tokenize(path, text);
+    return {
+      path,
+      hash: source.hash,
+      stamp: source.stamp,
+      outline: language.outline ? hashOf(language.outline(facts)) : source.hash,
+      counts: { symbols: symbols.length, imports: 0, calls: 0 },
+      parts: encodeParts({
+        symbols,
+        names: [...new Set(symbols.map(({ name }) => name))],
+        detail,
+        fingerprints: fingerprintsOf(tokens, symbols),
+        nameUses: nameUsesOf(tokens),
+      }),
+    };
+  } catch (error) {
+    return failedFile(path, source, messageOf(error));
+  }
+});

@@ -1,0 +1,21 @@
+import type { Language } from "../language.js";
+import { scriptExtensions } from "./extensions.js";
+import { scriptLinker } from "./link.js";
+import type { ScriptDetail } from "./terms.js";
+
+/** JavaScript and TypeScript, which import each other, and the scripts of Vue and Svelte files. */
+export const javascript: Language<ScriptDetail> = {
+  id: "javascript",
+  extensions: scriptExtensions,
+  extract: async (file, text) => (await import("./extract.js")).extractScript(file, text),
+  link: scriptLinker,
+  outline: ({ symbols, detail }) => [
+    symbols.map(({ name, kind, container, exported }) => [name, kind, container, exported]),
+    detail.terms.slice(0, detail.reachableTerms),
+    detail.declarations,
+    detail.exports,
+    detail.starExports,
+    detail.main,
+    detail.format,
+  ],
+};
