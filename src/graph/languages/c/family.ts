@@ -17,6 +17,7 @@ export const cFamily: Pick<Dialect, "family" | "rules" | "resolver" | "syntax"> 
     openTypes: true,
     namespaces: "nested",
     headers: true,
+    fileLocalFunctions: true,
   },
   resolver,
   syntax: {
@@ -37,11 +38,26 @@ export const cFamily: Pick<Dialect, "family" | "rules" | "resolver" | "syntax"> 
     transparent: /^(?:unique_ptr|shared_ptr)$/,
     declarators: ["pointer_declarator", "reference_declarator", "init_declarator"],
     envelopes: ["template_declaration"],
+    prepare: withoutAttributeMacros,
     imports,
-    exported: (_name, signature, holder) => holder === "class" || !/\bstatic\s/.test(signature),
+    exported: (_name, signature, holder) => holder === "class" || !/^#|\bstatic\s/.test(signature),
     describe,
   },
 };
+
+const attributeMacros = [
+  // class API Store
+  /(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+(?:\([^()\n]*\))?(?= +(?!final\b)\w+(?: final)?\s*[:{])/g,
+  // API int open();
+  /^[A-Z][A-Z\d_]*(?:API|EXPORT|EXTERN|INLINE)(?=\s+\w+[\s*&:<]+\w)/gm,
+  // int size GUARDED_BY(mutex);
+  /\b(?:[A-Z]+_)*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|UNLOCK_FUNCTION)\([^()\n]*\)(?=\s*[;{=])/g,
+];
+
+/** There is no preprocessor, and a macro in these places makes the grammar lose the whole declaration. */
+function withoutAttributeMacros(text: string): string {
+  return attributeMacros.reduce((rest, macro) => rest.replace(macro, (found) => " ".repeat(found.length)), text);
+}
 
 function imports(node: Node): ImportClause[] {
   const included = node.childForFieldName("path")?.text;
@@ -71,6 +87,10 @@ function describe(node: Node, name: string, holder: Definition | undefined): Des
   if (prototype && (!declared || declared.type === "parenthesized_declarator" || holder?.role === "function"))
     return null;
   if (!declared) return {};
+  if (node.lastNamedChild?.type === "delete_method_clause") return null;
+  // The body of a GoogleTest case is a method of its fixture.
+  const [, fixture, testName] = /^TEST(?:_[FP])?\((\w+),\s*(\w+)\)$/.exec(declarator?.text ?? "") ?? [];
+  if (testName) return { name: testName, owner: fixture };
   const named = qualified(declared.text);
   const isConstructor =
     named.name === (named.owner ? lastStep(pathOf(named.owner) ?? "") : holder?.role === "type" && holder.name);

@@ -39,7 +39,7 @@ export const go: Dialect = {
 function describe(node: Node): Description {
   if (node.type === "type_spec") {
     const type = node.childForFieldName("type");
-    return { body: type?.type === "struct_type" || type?.type === "interface_type" ? type.child(1) : null };
+    return type?.type === "struct_type" || type?.type === "interface_type" ? { body: type.child(1) } : { kind: "type" };
   }
   // The first of several results is the value; the others are flags and errors.
   const firstType = (list: Node | null) =>

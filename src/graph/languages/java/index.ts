@@ -20,6 +20,7 @@ export const java: Dialect = {
       cast_expression: { instance: "type" },
       parenthesized_expression: { inner: 0 },
       string_literal: "literal",
+      class_literal: "literal",
     },
     keywords: { this: "this", super: "super" },
     imports: jvmImports,

@@ -8,7 +8,7 @@ export const kotlin: Dialect = {
   family: "jvm",
   extensions: [".kt", ".kts"],
   queries: [new URL("./query.scm", import.meta.url)],
-  rules: { implicitThis: true, overloads: true, callableTypes: true },
+  rules: { implicitThis: true, overloads: true, callableTypes: true, fileLocalFunctions: true },
   syntax: {
     shapes: {
       identifier: "name",

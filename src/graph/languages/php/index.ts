@@ -9,7 +9,7 @@ export const php: Dialect = {
   id: "php",
   extensions: [".php"],
   queries: [new URL("./query.scm", import.meta.url)],
-  rules: { dynamic: true },
+  rules: { dynamic: true, closedFunctions: true },
   resolver,
   syntax: {
     shapes: {

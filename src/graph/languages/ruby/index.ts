@@ -8,7 +8,14 @@ export const ruby: Dialect = {
   id: "ruby",
   extensions: [".rb", ".rake"],
   queries: [new URL("./query.scm", import.meta.url)],
-  rules: { dynamic: true, implicitThis: true, openTypes: true, separateStatics: true },
+  rules: {
+    dynamic: true,
+    implicitThis: true,
+    openTypes: true,
+    separateStatics: true,
+    closedFunctions: true,
+    fileLocalFunctions: true,
+  },
   resolver,
   syntax: {
     shapes: {
@@ -26,7 +33,7 @@ export const ruby: Dialect = {
     },
     constructorMethod: "initialize",
     imports,
-    exported: (_name, _signature, _holder, node) => !isPrivate(node),
+    exported: (_name, _signature, _holder, node) => !isPrivate(node) && node.parent?.parent?.type !== "do_block",
     describe,
   },
 };

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { type Call, constructorName, Step } from "./facts.js";
 import type { Names } from "./names.js";
-import type { Entry, Table, Unit } from "./table.js";
+import { type Entry, isHeader, type Table, type Unit } from "./table.js";
 import { lastStep } from "./text.js";
-import type { Value } from "./value.js";
+import type { ObjectValue, Value } from "./value.js";
 
 export interface Target {
   entry: Entry;
@@ -52,9 +52,9 @@ export class CallResolver {
     return targets.length > 0 ? targets : this.byName(name, count, true);
   }
 
-  private method(object: Extract<Value, { kind: "object" }>, name: string, count: number): Target[] {
+  private method(object: ObjectValue, name: string, count: number): Target[] {
     let misfit: Target[] | undefined;
-    for (const { found, unsure } of this.names.inherited(object, name, "call")) {
+    for (const { found, unsure } of this.names.types.inherited(object, name, "call")) {
       const targets = this.invoke({ kind: "definitions", found, unsure: unsure || object.unsure }, count);
       if (found.some((entry) => fits(entry, count))) return targets;
       misfit ??= targets;
@@ -78,7 +78,7 @@ export class CallResolver {
     if (object.kind !== "object") return [];
     const { type, unsure = false, basesOnly } = object;
     if (basesOnly && this.table.rules.overloads) {
-      const [base] = this.names.basesOf(type);
+      const [base] = this.names.types.basesOf(type);
       const isClass = base?.type.unit.symbols[base.type.definition.symbol ?? -1]?.kind === "class";
       return isClass ? this.construct(base, count) : [];
     }
@@ -91,8 +91,8 @@ export class CallResolver {
   }
 
   private choose(candidates: Entry[], count: number, unsure = false): Target[] {
-    const { headers, overloads, dynamic } = this.table.rules;
-    const visible = headers ? candidates.filter((entry) => this.isLinkable(entry)) : candidates;
+    const { headers, fileLocalFunctions, overloads, dynamic } = this.table.rules;
+    const visible = fileLocalFunctions ? candidates.filter((entry) => this.isLinkable(entry)) : candidates;
     const fitting = visible.filter((entry) => fits(entry, count));
     let chosen = fitting.length > 0 ? withBodies(fitting, visible) : withBodies(visible, visible);
     // Between overloads the nearest says nothing; between programs that share a name, it does.
@@ -127,7 +127,6 @@ export class CallResolver {
     return !this.table.rules.dynamic && posix.dirname(file) === posix.dirname(this.unit.file);
   }
 
-  /** A static function of another source file is not. */
   private isLinkable({ unit, definition }: Entry): boolean {
     const symbol = unit.symbols[definition.symbol ?? -1];
     if (unit === this.unit || symbol?.exported || symbol?.kind !== "function") return true;
@@ -157,8 +156,4 @@ function withBodies(entries: Entry[], all: Entry[]): Entry[] {
 function prefer(entries: Entry[], test: (entry: Entry) => boolean): Entry[] {
   const preferred = entries.filter(test);
   return preferred.length > 0 ? preferred : entries;
-}
-
-function isHeader(file: string): boolean {
-  return /\.(?:h|hh|hpp|hxx|inl)$/.test(file);
 }

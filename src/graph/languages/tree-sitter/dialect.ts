@@ -60,6 +60,8 @@ export interface Syntax {
   envelopes?: string[];
   /** The name that makes a method a constructor. */
   constructorMethod?: string;
+  /** Blanks out what the grammar would trip over. Every position must stay as it is. */
+  prepare?(text: string): string;
   imports(node: Node): ImportClause[];
   /** The only names that a wildcard import takes from a file. */
   exports?(text: string): string[] | undefined;
@@ -79,7 +81,7 @@ export interface Description extends Partial<Pick<Definition, "name" | "role" | 
   /** The text of a base that stands outside the node, as for an anonymous class. */
   base?: string;
   isConstructor?: boolean;
-  kind?: "interface" | "enum";
+  kind?: "interface" | "enum" | "type";
 }
 
 export interface Rules {
@@ -102,6 +104,10 @@ export interface Rules {
   orderedBases?: boolean;
   /** Class methods and instance methods do not see each other. */
   separateStatics?: boolean;
+  /** A function that is not exported cannot be called from another file, unless that file includes it. */
+  fileLocalFunctions?: boolean;
+  /** Only blocks see the locals around them. */
+  closedFunctions?: boolean;
   /** Functions are global, and are meant to be declared in a header. */
   headers?: boolean;
 }

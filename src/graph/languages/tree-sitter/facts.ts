@@ -36,6 +36,8 @@ export interface Definition {
   symbol?: number;
   /** What a variable holds, a function returns or an alias stands for. */
   value?: Path;
+  /** Where `value` was written, for a field that is set in a method. */
+  valueScope?: number;
   /** The type that it belongs to, when it is written outside that type. */
   owner?: Path;
   /** It can also be named where it is written, like an extension method. */

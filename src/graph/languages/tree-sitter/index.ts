@@ -37,7 +37,9 @@ async function extract(dialect: Dialect, text: string) {
     compileQuery(dialect.id, dialect.queries.map((url) => readFileSync(url, "utf8")).join("\n"));
   queries.set(dialect, compiling);
   const query = await compiling;
-  return withTree(dialect.id, text, (tree) => extractFacts(dialect, text, query.matches(tree.rootNode)));
+  return withTree(dialect.id, dialect.syntax.prepare?.(text) ?? text, (tree) =>
+    extractFacts(dialect, text, query.matches(tree.rootNode)),
+  );
 }
 
 function link(dialect: Dialect, project: Project<Detail>): (file: string) => FileLinks {

@@ -35,7 +35,7 @@ function linkUnit(table: Table, names: Names, unit: Unit): FileLinks {
     const parts = (table.parts.get(entry.key) ?? []).filter(
       (part) => part === entry || part.definition.role !== "type",
     );
-    for (const base of parts.flatMap((part) => names.basesOf(part))) {
+    for (const base of parts.flatMap((part) => names.types.basesOf(part))) {
       const to = base && refOf(base.type);
       if (!to) continue;
       inherits.push({ from, to, guess: base.unsure ?? false });
@@ -45,8 +45,9 @@ function linkUnit(table: Table, names: Names, unit: Unit): FileLinks {
 
   // A namespace is spread over many files, so importing all of it is an edge to the files that are used.
   for (const clause of clauses) {
-    const value = clause.as === "*" && clause.module === undefined && names.imported({ unit, clause }, "value");
-    if (!value || value.kind !== "namespace") continue;
+    if (clause.as !== "*" || clause.module !== undefined) continue;
+    const value = names.namespaces.imported({ unit, clause }, "value");
+    if (value?.kind !== "namespace") continue;
     for (const entry of used) {
       if (table.namespaceAround(entry.unit, entry.index) === value.key)
         imports.push(edge(clause, entry.unit.file, false));
@@ -67,7 +68,7 @@ function importEdges(table: Table, names: Names, unit: Unit, clause: Import): Fi
   const namespace = table.namespaceAround(unit, clause.scope);
   const module = clause.module === undefined ? undefined : table.resolver?.module(clause.module, unit.file, namespace);
   const files = [...(module?.files ?? [])];
-  const value = clause.path ? names.imported({ unit, clause }, "any") : undefined;
+  const value = clause.path ? names.namespaces.imported({ unit, clause }, "any") : undefined;
   if (value?.kind === "namespace" && value.key)
     files.push(...(table.unitsOf.get(value.key) ?? []).map(({ file }) => file));
   if (value?.kind === "definitions" && !module) files.push(...value.found.map((entry) => entry.unit.file));

@@ -37,6 +37,11 @@ export class Scope implements Reader {
     return this.file.definitions[this.index];
   }
 
+  /** The next scope whose locals can be seen from here. */
+  get outer(): Scope | undefined {
+    return this.isBlock || !this.file.dialect.rules.closedFunctions ? this.parent : undefined;
+  }
+
   open(end: number, index?: number): Scope {
     return new Scope(this.file, end, this, index ?? this.index, index === undefined);
   }
@@ -53,7 +58,7 @@ export class Scope implements Reader {
   }
 
   local(name: string, node: Node): Path | undefined {
-    for (let scope: Scope | undefined = this; scope; scope = scope.parent) {
+    for (let scope: Scope | undefined = this; scope; scope = scope.outer) {
       const bindings = scope.locals?.get(name);
       if (!bindings) continue;
       if (this.file.dialect.rules.dynamic) return scope.heldThroughout(name, bindings);

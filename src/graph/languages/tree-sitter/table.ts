@@ -1,7 +1,7 @@
 import type { SymbolFact } from "../../types.js";
 import type { Project } from "../language.js";
 import type { Resolver, Rules } from "./dialect.js";
-import { type Definition, type Detail, fileScope, type Import } from "./facts.js";
+import { constructorName, type Definition, type Detail, fileScope, type Import } from "./facts.js";
 
 export interface Unit {
   file: string;
@@ -102,7 +102,8 @@ export class Table {
     const { name, role, parent, owner } = definition;
     const index = unit.entries.length;
     const holder = this.keyOf(unit, parent);
-    const shared = role === "namespace" || (role === "type" && this.rules.openTypes && name !== "");
+    const isOpen = this.rules.openTypes && name !== "" && (!this.rules.headers || isHeader(unit.file));
+    const shared = role === "namespace" || (role === "type" && isOpen);
     const named = name ? `${holder}/${name.replaceAll(".", "/")}` : holder;
     const entry = { unit, index, definition, key: shared ? named : `${unit.file}#${index}` };
     unit.entries.push(entry);
@@ -110,7 +111,7 @@ export class Table {
     if (owner) this.detached.push(entry);
     if (name && (!owner || definition.alsoInPlace)) this.members.add(holder, name, entry);
     if (role === "type" && !owner) append(this.parts, entry.key, entry);
-    if (role === "function" && unit.symbols[definition.symbol ?? -1]?.kind === "method") {
+    if (role === "function" && unit.symbols[definition.symbol ?? -1]?.kind === "method" && name !== constructorName) {
       append(this.methodsByName, name, entry);
     }
   }
@@ -131,4 +132,8 @@ export const everywhere = `@${fileScope}`;
 
 export function parentKey(key: string): string {
   return key.slice(0, Math.max(0, key.lastIndexOf("/")));
+}
+
+export function isHeader(file: string): boolean {
+  return /\.(?:h|hh|hpp|hxx)$/.test(file);
 }

@@ -8,6 +8,8 @@ export type Value =
   | { kind: "wrapped"; inner: Value; unsure?: boolean }
   | { kind: "outside" | "unknown"; unsure?: boolean };
 
+export type ObjectValue = Extract<Value, { kind: "object" }>;
+
 export const outside: Value = { kind: "outside" };
 export const unknown: Value = { kind: "unknown" };
 
