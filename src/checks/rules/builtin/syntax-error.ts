@@ -1,0 +1,40 @@
+import type { Rule } from "../rule.js";
+
+/** Flow, by its pragma or by forms that only it has. */
+const flow =
+  /@(no)?flow\b|^\s*(import\s+typeof\b|(export\s+)?opaque\s+type\b|declare\s+(export|module\.exports)\b)|\{\||\w\??\)?: \?[\w({]|%checks/m;
+/** Placeholders of EJS, Handlebars, Jinja, PHP and the like, front matter, and preprocessor lines. */
+const template =
+  /<%|<\?(php|=)|\{%|(?<![=\w]\s?)\{\{[-~]?\s*[#/>.$]?[\w.]+(\s*[|\w][^{}\n:]*)?\s*[-~]?\}\}|^#\s*(if|ifdef|include|import|define)\b|^---\n/m;
+const templateName = /[._-](tpl|tmpl|template)\.\w+$/;
+/** Proposals that Babel accepts. */
+const proposal =
+  /\|>|(?<![:\w])::\w|\w::[a-z]|^\s*export\s+\w+(,\s*\{[^}]*\})?\s+from\b|[=(]\s*do\s*\{|#[{[]|(\?\?|\|\||=>|[?:=])\s*throw\b/m;
+/** Complaints that depend on compiler options or the host, and that tools accept. */
+const tolerated = /decorator|ambient|import\.meta|'return' statement/i;
+
+export const syntaxError: Rule = {
+  id: "syntax-error",
+  summary: "A file that does not parse",
+  languages: ["javascript"],
+  category: "compile",
+  severity: "critical",
+  silent: false,
+  unparsed({ path, text }, error) {
+    const line = text.slice(text.lastIndexOf("\n", error.start - 1) + 1).split("\n", 1)[0] ?? "";
+    const isTyped = /\.[cm]?tsx?$/.test(path);
+    // A Qt translation is XML, and its name also ends in .ts.
+    const isOtherLanguage = /^\s*<[?!]/.test(text) || (!isTyped && flow.test(text));
+    const isTemplate = templateName.test(path) || template.test(line) || /^---\n/.test(text);
+    if (isOtherLanguage || isTemplate || proposal.test(line)) return undefined;
+    const message = error.message.replace(/\.$/, "");
+    return {
+      at: error,
+      title: `Syntax error: ${message}`,
+      what: `The parser stops here: ${message}.`,
+      why: "The file cannot be loaded or compiled, so everything that imports it fails too.",
+      fix: "Correct the syntax on this line. If it looks right, look above it for an unclosed bracket or string.",
+      lead: tolerated.test(message),
+    };
+  },
+};

@@ -1,0 +1,115 @@
+import { posix } from "node:path";
+import type { Claim } from "../../contract/finding.js";
+import { hashOf } from "../../contract/hash.js";
+import { packagePath } from "../../contract/package.js";
+import type { Diagnostic } from "../../contract/result.js";
+import { scriptExtensions } from "../../graph/languages/javascript/extensions.js";
+import { mapInChildren } from "../../graph/pool.js";
+import type { Graph } from "../../graph/types.js";
+import type { Snapshot, SnapshotFile } from "../../repo/types.js";
+import { readCache, writeCache } from "./cache.js";
+import { claimOf } from "./claim.js";
+import type { Examined, Task } from "./examine.js";
+import { linkedCalls, type Project, projectOf } from "./project.js";
+import { rules } from "./registry.js";
+import type { Hit, Rule } from "./rule.js";
+import type { RuleLanguage } from "./source.js";
+
+export interface RulesResult {
+  findings: Claim[];
+  leads: Diagnostic[];
+  checkedFiles: number;
+  /** Files in scope that no rule could read, other than those reported as syntax errors. */
+  failures: { file: string; reason: string }[];
+}
+
+export interface RulesOptions {
+  cacheDir: string;
+  signal?: AbortSignal;
+}
+
+/** Folders of code that is wrong on purpose, or is not yet code. */
+const specimens = /(^|\/)_*(\w+[-_.])?(fixtures?|testdata|test[-_]data|snapshots|baselines|testfixtures)_*\//i;
+
+/** Runs the rules that need no model on the files in scope. The other files are read only for what they define. */
+export async function runRules(snapshot: Snapshot, graph: Graph, options: RulesOptions): Promise<RulesResult> {
+  const files = snapshot.files.filter(({ path }) => languageOf(path));
+  const outcomes = await examineAll(snapshot, files, options);
+  const facts = [...outcomes].flatMap(([path, each]) =>
+    "facts" in each && each.facts ? [[path, each.facts] as const] : [],
+  );
+  const project = projectOf(snapshot, graph, new Map(facts));
+  const result: RulesResult = { findings: [], leads: [], checkedFiles: 0, failures: [] };
+  for (const file of files) {
+    if (!file.inScope || file.kind === "generated" || specimens.test(file.path)) continue;
+    const outcome = outcomes.get(file.path) as Outcome;
+    if ("reason" in outcome || (!outcome.facts && outcome.hits.length === 0)) {
+      const reason = "reason" in outcome ? outcome.reason : "written in a syntax that the rules cannot parse";
+      result.failures.push({ file: file.path, reason });
+      continue;
+    }
+    result.checkedFiles++;
+    const hits = hitsIn(file.path, outcome, project).sort((a, b) => a.hit.at.start - b.hit.at.start);
+    for (const { rule, hit } of hits) {
+      const claim = claimOf(rule, hit, file.path, project);
+      if (!claim) continue;
+      if (rule.leadsOnly || hit.lead || mayBeDeliberate(file, claim)) result.leads.push(leadOf(claim));
+      else result.findings.push(claim);
+    }
+  }
+  return result;
+}
+
+type Outcome = Examined | { reason: string };
+
+async function examineAll(snapshot: Snapshot, files: SnapshotFile[], { cacheDir, signal }: RulesOptions) {
+  const earlier = readCache(cacheDir);
+  const keys = new Map(files.map(({ path, hash }) => [path, hashOf(hash, posix.basename(path))]));
+  const tasks = [...keys].flatMap(([path, key]) => (earlier.has(key) ? [] : { dir: snapshot.dir, path }));
+  const answers = await mapInChildren<Task, string>(packagePath("dist/checks/rules/child.js"), tasks, { signal });
+  const fresh = new Map(tasks.map(({ path }, index) => [path, answers[index]]));
+  const outcomes = new Map<string, Outcome>();
+  const kept = new Map<string, string>();
+  for (const [path, key] of keys) {
+    const answer = fresh.get(path) ?? { kind: "done", value: earlier.get(key) as string };
+    if (answer.kind === "done") kept.set(key, answer.value);
+    outcomes.set(path, answer.kind === "done" ? JSON.parse(answer.value) : { reason: answer.reason });
+  }
+  if (tasks.length > 0) writeCache(cacheDir, kept);
+  return outcomes;
+}
+
+function hitsIn(file: string, { hits, facts }: Examined, project: Project): { rule: Rule; hit: Hit }[] {
+  const calls = linkedCalls(file, project);
+  const missing = (facts?.uses ?? []).flatMap((use) => {
+    const found = project.resolve(file, use.reference);
+    return found.kind === "missing" ? { ...use, file, name: found.name, owner: found.owner } : [];
+  });
+  return rules
+    .filter(({ languages }) => languages.includes(languageOf(file) as RuleLanguage))
+    .flatMap((rule) =>
+      [
+        ...hits.filter((hit) => hit.rule === rule.id),
+        ...(rule.call ? calls.map((call) => rule.call?.(call, project)) : []),
+        ...(rule.missing ? missing.map((use) => rule.missing?.(use, project)) : []),
+        ...((facts && rule.file?.(file, project)) ?? []),
+      ].flatMap((hit) => (hit ? { rule, hit } : [])),
+    );
+}
+
+/** Tests make wrong calls on purpose, and keep broken inputs beside them. A test that cannot load is still a bug. */
+function mayBeDeliberate({ kind, path }: SnapshotFile, { category, source }: Claim): boolean {
+  if (kind === "source" || kind === "config" || kind === "migration") return false;
+  const isTestItself = /[._](test|spec)\.\w+$|(^|\/)test_[^/]+$/.test(path);
+  return !(isTestItself && category === "compile" && source !== "rule:argument-count");
+}
+
+function leadOf({ file, startLine, endLine, source, title, what }: Claim): Diagnostic {
+  return { file, line: startLine, endLine, code: source, message: `${title}. ${what}`, kind: "lead" };
+}
+
+function languageOf(path: string): RuleLanguage | undefined {
+  const extension = posix.extname(path);
+  if (scriptExtensions.includes(extension)) return "javascript";
+  return extension === ".py" ? "python" : extension === ".go" ? "go" : undefined;
+}
