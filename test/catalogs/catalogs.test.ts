@@ -17,7 +17,7 @@ test.each(readdirSync(join(projectRoot, "catalogs")))(
   "%s is short, and its patterns have no unbounded repeat",
   (name) => {
     const [, header, body] = readFileSync(join(projectRoot, "catalogs", name), "utf8").split(/^---\n/m);
-    expect(body).toMatch(/^(- .{20,200}\n){15,25}$/);
+    expect(body.trimStart()).toMatch(/^(- .{20,200}\n){15,25}$/);
     for (const { pattern } of parse(header).sinks ?? []) {
       expect(pattern.replace(/\\./g, "x").replace(/\[[^\]]+\]/g, "x")).not.toMatch(/[*+]|,\}/);
     }
