@@ -55,6 +55,8 @@ export interface Callable {
   rest: boolean;
   anyKeyword?: boolean;
   async?: boolean;
+  /** A Python `__init__`, which goes by the name of its class. */
+  constructs?: boolean;
   /** Has no real body, so it stands for another function. */
   stub?: boolean;
   /** Its whole body is in a `try` that has a handler. */

@@ -134,3 +134,11 @@ function mayBeSkipped(node: Node, child: Node): boolean {
   if (node.type === "LogicalExpression") return node.right === child;
   return /^(SwitchCase|TryStatement|WhileStatement|ChainExpression|ClassBody)$/.test(node.type);
 }
+
+/** The result of a function that does nothing but return it. */
+export function returnedBy(node: Node): Node | undefined {
+  if (!isFunction(node) || !node.body) return undefined;
+  if (node.body.type !== "BlockStatement") return node.body;
+  const [only, ...others] = node.body.body;
+  return (only?.type === "ReturnStatement" && others.length === 0 && only.argument) || undefined;
+}

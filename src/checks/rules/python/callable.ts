@@ -23,6 +23,7 @@ export function callableOf(node: TreeNode, bound: boolean, source: TreeSource): 
     params: bound && params[0]?.only !== "keyword" ? params.slice(1) : params,
     rest,
     anyKeyword,
+    constructs: owner !== "" || undefined,
     async: (source.text.startsWith("async", node.start) && !generator) || undefined,
     stub: stub || undefined,
     catches: statements.some(({ type }) => type === "try_statement") || undefined,

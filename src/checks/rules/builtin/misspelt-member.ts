@@ -1,0 +1,31 @@
+import type { Rule } from "../rule.js";
+import { nearMiss } from "../words.js";
+
+export const misspeltMember: Rule = {
+  id: "misspelt-member",
+  summary: "A member that nothing in the repository defines, on a class or object that has one with nearly that name",
+  languages: ["javascript", "python"],
+  category: "typo",
+  severity: "high",
+  silent: false,
+  missing({ name, owner, at, how, file }, project) {
+    if (owner.kind === "module" || owner.definition.kind === "function" || name in Function.prototype) return undefined;
+    if (project.anyFile("defined", name) || project.anyFile("written", name)) return undefined;
+    const { classes } = project.lineage(owner.file, owner.definition);
+    const members = classes.flatMap(({ definition }) =>
+      Object.keys(owner.kind === "instance" ? definition.instance : definition.members),
+    );
+    const meant = nearMiss(name, members);
+    if (!meant) return undefined;
+    const throws = how === "called" || file.endsWith(".py");
+    return {
+      at,
+      title: `\`${owner.definition.name}\` has no \`${name}\`; it has \`${meant}\``,
+      what: `\`${name}\` is ${how === "called" ? "called" : "read"} here, and is not defined or assigned anywhere in the repository.`,
+      why: throws ? "It throws whenever this runs." : "The value is always `undefined`.",
+      fix: `Use \`${meant}\`.`,
+      silent: !throws,
+      promise: { file: owner.file, start: owner.definition.start },
+    };
+  },
+};
