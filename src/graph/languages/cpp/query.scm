@@ -15,3 +15,6 @@
 (new_expression type: (_) @new arguments: (_)? @arguments)
 (compound_literal_expression type: (_) @new value: (_) @arguments)
 (declaration type: (_) @new declarator: (init_declarator value: [(argument_list) (initializer_list)] @arguments))
+; `Lock lock(mutex);` is parsed as the declaration of a function.
+(compound_statement (declaration type: [(type_identifier) (qualified_identifier) (template_type)] @type @new
+  declarator: (function_declarator declarator: (identifier) @local parameters: (_) @arguments)))

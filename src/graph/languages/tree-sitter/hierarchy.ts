@@ -91,14 +91,18 @@ export class Hierarchy {
     return this.table.members.all(entry.key).filter((child) => child.unit.entries[child.definition.parent] === entry);
   }
 
+  hasOutsideBase(type: Entry): boolean {
+    return this.ancestors(type).includes(undefined);
+  }
+
   /** The type and then its bases, depth first. A base that is reached twice comes at its last place. */
-  private ancestors(type: Entry): (Entry | undefined)[] {
+  private ancestors(type: Entry, depth = 0): (Entry | undefined)[] {
     const known = this.ancestry.get(type.key);
-    if (known) return known;
+    if (known || depth > mostAncestors) return known ?? [type, undefined];
     this.ancestry.set(type.key, [type]);
     const all = (this.table.parts.get(type.key) ?? [])
       .flatMap((part) => this.basesOf(part))
-      .flatMap((base) => (base ? this.ancestors(base.type) : [undefined]));
+      .flatMap((base) => (base ? this.ancestors(base.type, depth + 1) : [undefined]));
     const last = new Map(all.map((base, at) => [base?.key, at]));
     const ordered = [type, ...all.filter((base, at) => last.get(base?.key) === at)].slice(0, mostAncestors);
     this.ancestry.set(type.key, ordered);

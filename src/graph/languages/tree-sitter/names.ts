@@ -5,6 +5,7 @@ import { type Entry, everywhere, parentKey, type Table, type Unit } from "./tabl
 import { doubt, either, type ObjectValue, outside, unknown, type Value, type Want } from "./value.js";
 
 const deepestLookup = 100;
+const objectMethod = /^(?:toString|equals|hashCode)$/;
 
 /** Follows paths through scopes, imports, namespaces and supertypes. */
 export class Names {
@@ -56,7 +57,8 @@ export class Names {
   /** What a name means at a place in a file, with the object on which it was found. */
   lookup(name: string, unit: Unit, scope: number, want: Want): { value: Value; on?: ObjectValue } {
     const { table } = this;
-    const { implicitThis, namespaces, separateStatics } = table.rules;
+    const { dynamic, implicitThis, namespaces, separateStatics } = table.rules;
+    let maybeInherited = false;
     let isStatic = unit.entries[scope]?.definition.role === "type";
     for (let entry = unit.entries[scope]; entry; entry = unit.entries[entry.definition.parent]) {
       const { role, owner, parent } = entry.definition;
@@ -70,13 +72,17 @@ export class Names {
         const value =
           namespaces && this.namespaces.inNamespaces(parentKey(entry.key), table.keyOf(unit, parent), name, want);
         if (value) return { value };
-      } else if ((role === "type" || owner) && (implicitThis || (entry.index === scope && role === "type"))) {
+      } else if ((role === "type" || owner) && (implicitThis || (dynamic && entry.index === scope))) {
         const self = this.types.selfType(entry);
         const on = self.kind === "object" ? { ...self, isClass: isStatic } : undefined;
         const value = on
           ? this.types.memberOf(on, name, want)
           : self.kind === "namespace" && this.namespaces.inNamespace(self.key, name, want);
-        if (value) return { value: doubt(value, self.unsure), on };
+        const unsure = self.unsure || maybeInherited;
+        if (value) return { value: doubt(value, unsure), on: on && { ...on, unsure } };
+        // A base that is not in the graph may hide a method of the class around this one.
+        maybeInherited ||=
+          want === "call" && on !== undefined && (objectMethod.test(name) || this.types.hasOutsideBase(on.type));
         if (separateStatics && want === "call") break;
         const around =
           on && owner && namespaces && this.namespaces.inNamespaces(parentKey(on.type.key), "", name, want);

@@ -3,6 +3,8 @@ import type { Names } from "./names.js";
 import { type Entry, type ImportEntry, parentKey, type Table, type Unit } from "./table.js";
 import { doubt, either, outside, type Value, type Want } from "./value.js";
 
+const mostWildcards = 300;
+
 /** What a namespace declares and imports. */
 export class Namespaces {
   private readonly importValues = new Map<object, Partial<Record<Want, Value | null>>>();
@@ -81,15 +83,18 @@ export class Namespaces {
   private named(importKey: string, name: string, want: Want): Value[] {
     return this.table.imports.get(importKey, name).flatMap((entry) => {
       const value = this.imported(entry, want);
-      // An import of a function says nothing about a module of the same name.
-      const isOtherKind = value === outside && want !== "any" && this.imported(entry, "any")?.kind === "definitions";
+      // An import of a function says nothing about a module of the same name, nor the reverse.
+      const isOtherKind =
+        value?.kind === "namespace"
+          ? want === "call"
+          : value === outside && want !== "any" && this.imported(entry, "any")?.kind === "definitions";
       return value && !isOtherKind ? value : [];
     });
   }
 
   wildcards(importKey: string, name: string, want: Want, seen = new Set<string>()): Value | undefined {
     const imports = this.table.imports.get(importKey, "*");
-    if (imports.length === 0 || seen.has(importKey)) return undefined;
+    if (imports.length === 0 || seen.has(importKey) || seen.size > mostWildcards) return undefined;
     seen.add(importKey);
     const values = imports.flatMap((entry) => {
       const source = this.names.settle(this.imported(entry, "value") ?? outside, entry.unit);

@@ -5,6 +5,8 @@ import { type Definition, type Detail, fileScope, Step } from "./facts.js";
 import type { Match } from "./match.js";
 import type { Binding, Scope } from "./scope.js";
 
+const longestShownValue = 40;
+
 /** Collects a file's locals, which stay in their scopes, and its fields and globals, which become definitions. */
 export class Variables {
   /** By the position of the name, because several patterns may describe one binding. */
@@ -55,10 +57,10 @@ export class Variables {
     }
     const inMethod = what.startsWith("local.") && scope.enclosingType() === scope.definition?.parent;
     if (inMethod) binding.path = what === "local.this" ? scope.self() : scope.selfType();
-    if (known) return;
+    const name = node.text;
+    if (known) return this.show(name, scope, parts);
     this.bindings.set(node.startIndex, binding);
 
-    const name = node.text;
     if (what === "field") {
       const type = scope.enclosingType();
       if (type !== fileScope) this.addVariable(name, type, binding);
@@ -69,11 +71,18 @@ export class Variables {
     } else if (scope.definition?.role === "type") {
       this.addVariable(name, scope.index, binding);
     } else {
-      const definition = this.addVariable(name, scope.index, binding);
-      if (parts.whole && definition.symbol === undefined) {
-        this.definitions.addSymbol(definition, name, "variable", parts.whole, value);
-      }
+      this.addVariable(name, scope.index, binding);
+      this.show(name, scope, parts);
     }
+  }
+
+  /** Of all variables, only those at the top of a file or namespace are symbols. */
+  private show(name: string, scope: Scope, { whole, value }: Match["parts"]) {
+    if (!whole || scope.definition?.role === "type") return;
+    const definition = this.variables.get(`${scope.index} ${name}`)?.definition;
+    if (!definition || definition.symbol !== undefined) return;
+    const isLong = value && value.endIndex - value.startIndex > longestShownValue;
+    this.definitions.addSymbol(definition, name, "variable", whole, isLong ? value : undefined);
   }
 
   private addVariable(name: string, parent: number, binding: Binding): Definition {
