@@ -7,6 +7,7 @@ const topToBottom = [
   "cli",
   "mcp",
   "index",
+  "workflows",
   "install",
   "fix",
   "audit",

@@ -1,0 +1,78 @@
+import { chunk, groupBy, sum } from "../../contract/lists.js";
+import type { Scene } from "../scene.js";
+import type { Unit } from "./units.js";
+
+const mostFiles = 50;
+/** Skimming is cheap, and the quick depth trades attention for cost, so their jobs are larger. */
+const roomier = 1.5;
+
+/** Whether one hunter can take all of this at once, in which case no later pass has anything to add. */
+export function fitsOneJob(scene: Scene, units: Unit[]): boolean {
+  const close = units.filter(({ skim }) => !skim);
+  return (
+    close.length <= mostFiles &&
+    units.length <= 2 * mostFiles &&
+    sizeOf(close) <= capacityOf(scene) &&
+    sizeOf(units) <= capacityOf(scene, roomier)
+  );
+}
+
+/** Each job starts from the most urgent unit that is left, takes in the files that it calls or is called by, and fills up. */
+export function packUnits(scene: Scene, units: Unit[]): Unit[][] {
+  if (fitsOneJob(scene, units)) return [units];
+  const close = units.filter(({ skim }) => !skim);
+  const capacity = capacityOf(scene);
+  const byFile = groupBy(close, ({ file }) => file);
+  const urgency = new Map(close.map((unit, index) => [unit, index]));
+  const left = new Set(close);
+  const jobs: Unit[][] = [];
+
+  // A set iterates in insertion order and skips what is deleted meanwhile, so this always meets the most urgent unit.
+  for (const seed of left) {
+    const job: Unit[] = [];
+    let room = capacity;
+    const take = (unit: Unit): boolean => {
+      if (job.length > 0 && (unit.size > room || job.length >= mostFiles)) return false;
+      job.push(unit);
+      left.delete(unit);
+      room -= unit.size;
+      return true;
+    };
+    take(seed);
+    for (let index = 0; index < job.length; index += 1) {
+      const related = neighboursOf(scene, job[index]?.file ?? "").flatMap((file) => byFile.get(file) ?? []);
+      for (const unit of related.sort((a, b) => (urgency.get(a) ?? 0) - (urgency.get(b) ?? 0)))
+        if (left.has(unit)) take(unit);
+      const [next] = index === job.length - 1 ? left : [];
+      if (next) take(next);
+    }
+    jobs.push(job);
+  }
+  const skimCapacity = capacityOf(scene, roomier);
+  const skimmed = chunk(
+    units.filter(({ skim }) => skim),
+    skimCapacity,
+    ({ size }) => Math.max(size, skimCapacity / (2 * mostFiles)),
+  );
+  return [...jobs, ...skimmed];
+}
+
+export function neighboursOf({ graph }: Scene, file: string): string[] {
+  return [
+    ...new Set([
+      ...graph.callsFrom(file).flatMap(({ to, guess }) => (guess ? [] : to.file)),
+      ...graph.callsInto(file).flatMap((call) => (call.guess ? [] : call.file)),
+      ...graph.imports(file).map(({ target }) => target),
+      ...graph.importers(file).map((edge) => edge.file),
+    ]),
+  ];
+}
+
+/** A model with a small context window gets no extra room. */
+function capacityOf({ jobSize, depth, session }: Scene, factor = depth === "quick" ? roomier : 1): number {
+  return Math.min(jobSize * factor, ...session.staff.agents.flatMap(({ contextTokens }) => contextTokens ?? []));
+}
+
+function sizeOf(units: Unit[]): number {
+  return sum(units, ({ size }) => size);
+}

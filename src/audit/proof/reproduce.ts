@@ -1,0 +1,44 @@
+import { UsageError } from "../../contract/errors.js";
+import type { Finding } from "../../contract/finding.js";
+import { anchorQuote } from "../../findings/anchor.js";
+import { findById, ledgerPath, readLedger } from "../../findings/ledger.js";
+import { foldersAt } from "../../jobs/folders.js";
+import { Source } from "../source.js";
+import { openWorkbench } from "../workbench.js";
+import { checkProof } from "./check.js";
+
+export interface ReproduceOptions {
+  cwd?: string;
+  unsandboxed?: boolean;
+  signal?: AbortSignal;
+}
+
+export type Reproduction = { finding: Finding } & Awaited<ReturnType<typeof checkProof>>;
+
+/** Runs a finding's proof again on the working tree as it is now, in the sandbox and with no model. */
+export async function reproduce(
+  id: string,
+  { cwd, unsandboxed, signal }: ReproduceOptions = {},
+): Promise<Reproduction> {
+  const { repository, folders } = await foldersAt(cwd);
+  const finding = findById(readLedger(ledgerPath(folders.state)), id);
+  const { proof, patch } = finding;
+  if (!proof || !patch) {
+    throw new UsageError(
+      `Finding ${finding.id} has no proof to run: it is ${finding.status}.`,
+      `\`redhanded show ${finding.id}\` says what is known.`,
+    );
+  }
+  // Once a fix is merged, its regression test is in the tree; the frozen one runs in its place.
+  const bench = await openWorkbench(repository, { unsandboxed, without: proof.test.path });
+  try {
+    const source = new Source(bench.snapshot);
+    const place = { ...finding, ...anchorQuote(source.text(finding.file), finding.quote, finding.startLine) };
+    const check = await bench
+      .requireLab()
+      .use((workspace) => checkProof(workspace, { test: proof.test, edits: patch.edits }, place, signal));
+    return { finding, ...check };
+  } finally {
+    await bench.close();
+  }
+}

@@ -1,0 +1,115 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Finding, isUpheld } from "../contract/finding.js";
+import { groupBy } from "../contract/lists.js";
+import type { AuditResult, CheckRun, FileOutcome } from "../contract/result.js";
+import { anchorQuote } from "../findings/anchor.js";
+import { asDismissed } from "../findings/dismissals.js";
+import type { History } from "../findings/history.js";
+import { toKnown } from "../findings/identity.js";
+import { rank } from "../findings/rank.js";
+import type { Coverage } from "./hunt/index.js";
+import type { Scene } from "./scene.js";
+
+export interface Reconciled {
+  /** In scope: what this run found, and earlier findings whose files it did not review again. */
+  findings: Finding[];
+  gone: AuditResult["gone"];
+  /** For the next run. Its findings include those outside this run's scope. */
+  history: History;
+}
+
+/** Sets this run's findings against earlier ones: each is new, still open, or gone. */
+export function reconcile(
+  scene: Scene,
+  found: Finding[],
+  files: FileOutcome[],
+  checks: CheckRun[],
+  coverage: Coverage,
+): Reconciled {
+  const { history, source, session } = scene;
+  const run = session.record.number;
+  const known = new Map(history.known.map((entry) => [entry.id, entry]));
+  const earlierIds = new Set(history.findings.flatMap(idsOf));
+  const firstRunOf = (id: string): number => (earlierIds.has(id) ? (known.get(id)?.firstRun ?? 0) : run);
+  const withAge = (finding: Finding): Finding => ({
+    ...finding,
+    history: idsOf(finding).some((id) => firstRunOf(id) < run) ? "open" : "new",
+  });
+
+  const foundIds = new Set(found.flatMap(idsOf));
+  const wasLookedFor = lookedFor(scene, files, checks);
+  const absent = history.findings.filter(({ id }) => !foundIds.has(id));
+  const kept = absent.filter((finding) => !wasLookedFor(finding));
+  const carried = kept.filter(({ file }) => source.file(file)?.inScope).map((finding) => carry(scene, finding));
+  const findings = rank([...found, ...carried].map(withAge));
+
+  for (const finding of [...findings, ...scene.absorbed]) {
+    known.set(finding.id, {
+      ...toKnown(finding),
+      firstRun: firstRunOf(finding.id),
+      lastRun: run,
+      upheld: isUpheld(finding),
+    });
+  }
+  return {
+    findings,
+    gone: absent
+      .filter((finding) => wasLookedFor(finding) && finding.status !== "dismissed")
+      .map(({ id, file, startLine, endLine, title }) => ({ id, file, startLine, endLine, title })),
+    history: {
+      findings: [...findings, ...kept.filter(({ file }) => !source.file(file)?.inScope)],
+      known: [...known.values()],
+      coverage: coverageAfter(scene, coverage),
+    },
+  };
+}
+
+function idsOf({ id, alsoAt = [] }: Finding): string[] {
+  return [id, ...alsoAt.flatMap((place) => place.id ?? [])];
+}
+
+/** Whether this run would have found an earlier finding again, had it still been there. */
+function lookedFor(scene: Scene, files: FileOutcome[], checks: CheckRun[]): (finding: Finding) => boolean {
+  const { source, session, stages, settings, record } = scene;
+  const reviewed = new Set(files.filter(({ outcome }) => outcome === "reviewed").map(({ file }) => file));
+  const checksByTool = groupBy(checks, ({ tool }) => `tool:${tool}`);
+  return (finding) => {
+    const file = source.file(finding.file);
+    if (!file) return !existsSync(join(session.repository.root, finding.file));
+    if (!file.inScope) return false;
+    if (finding.source.startsWith("rule:")) return stages.rules;
+    if (finding.source !== "hunter")
+      return (
+        checksByTool.get(finding.source)?.every(({ outcome }) => outcome === "passed" || outcome === "found") ?? false
+      );
+    if (!reviewed.has(file.path) || settings.issue) return false;
+    if (!anchorQuote(source.text(file.path), finding.quote, finding.startLine)) return true;
+    // Its code is still there. A pass that was cut short or not made may be all that hides it.
+    return (
+      record.shortfalls.size === 0 &&
+      (scene.history.coverage.get(file.path)?.hash !== file.hash || settings.refresh === true)
+    );
+  };
+}
+
+function carry({ source, dismissals }: Scene, finding: Finding): Finding {
+  const anchor = anchorQuote(source.text(finding.file), finding.quote, finding.startLine);
+  const dismissal = dismissals.find(({ id }) => id === finding.id);
+  if (dismissal) return asDismissed({ ...finding, ...anchor }, dismissal);
+  if (anchor || finding.status === "dismissed") return { ...finding, ...anchor };
+  const reason = "Its code has changed since it was found, and the file has not been reviewed again.";
+  return { ...finding, status: "possible", reason, proof: undefined, patch: undefined };
+}
+
+function coverageAfter({ history, source, settings }: Scene, { units, outcomes }: Coverage): History["coverage"] {
+  const coverage = new Map([...history.coverage].filter(([file]) => source.file(file)));
+  for (const [file, parts] of settings.issue ? [] : groupBy(units, (unit) => unit.file)) {
+    const runs = parts.flatMap(({ key }) =>
+      [outcomes.get(key)].flatMap((outcome) => (outcome?.kind === "answered" ? outcome.run : [])),
+    );
+    if (runs.length === parts.length)
+      coverage.set(file, { hash: source.file(file)?.hash ?? "", run: Math.min(...runs) });
+  }
+  return coverage;
+}

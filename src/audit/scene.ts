@@ -1,0 +1,113 @@
+import { dirname, join, resolve } from "node:path";
+import type { Config } from "../contract/config.js";
+import type { Finding } from "../contract/finding.js";
+import type { Depth, Rejection } from "../contract/result.js";
+import { count, listSome } from "../contract/words.js";
+import { type Dismissal, readDismissals } from "../findings/dismissals.js";
+import type { History } from "../findings/history.js";
+import { buildGraph } from "../graph/index.js";
+import type { Graph } from "../graph/types.js";
+import type { Desk } from "../jobs/asker.js";
+import { saveSnapshot } from "../jobs/run-record.js";
+import type { Session } from "../jobs/session.js";
+import { userConfigPath } from "../jobs/user-config.js";
+import type { Snapshot, SnapshotFile } from "../repo/types.js";
+import { type Catalogs, loadCatalogs } from "./catalogs.js";
+import { deskFor } from "./desk.js";
+import { chooseSandbox, Lab, type SandboxChoice } from "./lab.js";
+import type { AuditSettings } from "./options.js";
+import { Source } from "./source.js";
+
+/** Characters of code in one job: about 1,900 lines. A hunter that is given more reads each line less closely. */
+const jobSize = 72_000;
+
+/** One snapshot under audit, and all that the stages share. */
+export interface Scene {
+  session: Session;
+  snapshot: Snapshot;
+  /** The files in scope. */
+  files: SnapshotFile[];
+  settings: AuditSettings;
+  depth: Depth;
+  stages: Config["stages"];
+  /** The most code that one job may carry, in characters. */
+  jobSize: number;
+  source: Source;
+  graph: Graph;
+  catalogs: Catalogs;
+  history: History;
+  dismissals: Dismissal[];
+  sandbox: SandboxChoice;
+  /** Undefined when model-written code may not run. Whoever set the scene closes it. */
+  lab?: Lab;
+  desk: Desk;
+  record: Minutes;
+  /** Findings that were grouped under another. They are remembered, so that they keep their ids. */
+  absorbed: Finding[];
+}
+
+/** What the stages have to say for the report. */
+export interface Minutes {
+  method: string[];
+  limitations: string[];
+  rejected: Rejection[];
+  /** Each reason why work was left undone. Any makes the run partial. */
+  shortfalls: Set<string>;
+}
+
+export async function setScene(
+  session: Session,
+  snapshot: Snapshot,
+  settings: AuditSettings,
+  history: History,
+): Promise<Scene> {
+  const { config, user, repository, folders, signal } = session;
+  const stages = { ...config.stages, prove: settings.prove ?? config.stages.prove };
+  const record: Minutes = { method: [], limitations: [], rejected: [], shortfalls: new Set() };
+  const catalogs = loadCatalogs(snapshot, [
+    ...user.catalogs.map((path) => resolve(dirname(userConfigPath()), path)),
+    ...config.catalogs.map((path) => join(repository.root, path)),
+  ]);
+  const dismissals = readDismissals(repository.root);
+
+  session.emit({ type: "stage", stage: "graph" });
+  const mapped = stages.graph ? snapshot : { dir: snapshot.dir, files: [] };
+  const graph = await buildGraph(mapped, {
+    cacheDir: join(folders.cache, stages.graph ? "audit-graph" : "empty-graph"),
+    signal,
+  });
+  if (stages.graph) record.method.push(`Code graph: ${count(graph.files().length, "file")} parsed.`);
+  const unparsed = graph.failures().map(({ file, reason }) => `${file} (${reason})`);
+  if (unparsed.length > 0)
+    record.limitations.push(`Not in the code graph, and audited as text: ${listSome(unparsed, 20)}.`);
+
+  if (!settings.dryRun) {
+    saveSnapshot(folders, snapshot);
+    session.record.desk = snapshot.id;
+    session.save();
+  }
+  const source = new Source(snapshot);
+  const sandbox = await chooseSandbox(settings.unsandboxed);
+  const lab = sandbox.sandbox && new Lab(sandbox.sandbox, { dir: snapshot.dir, origin: repository.root });
+  // A third of the context window holds code, at three characters a token; the rest is for reading and answering.
+  const windows = session.staff.agents.flatMap(({ contextTokens }) => contextTokens ?? []);
+  return {
+    session,
+    snapshot,
+    files: snapshot.files.filter(({ inScope }) => inScope),
+    settings,
+    depth: settings.depth ?? config.depth ?? "standard",
+    stages,
+    jobSize: Math.min(jobSize, ...windows),
+    source,
+    graph,
+    catalogs,
+    history,
+    dismissals,
+    sandbox,
+    lab,
+    desk: deskFor(repository.root, source, graph, lab),
+    record,
+    absorbed: [],
+  };
+}

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { UsageError } from "../contract/errors.js";
+import type { Finding } from "../contract/finding.js";
+import type { RunStatus } from "../contract/result.js";
+import { addDismissal, asDismissed, readDismissals } from "../findings/dismissals.js";
+import { findById, ledgerPath, readLedger, writeLedger } from "../findings/ledger.js";
+import { rank } from "../findings/rank.js";
+import { foldersAt } from "../jobs/folders.js";
+import { pendingJobs } from "../jobs/host.js";
+import { liveOwner } from "../jobs/lock.js";
+import { loadRecord } from "../jobs/run-record.js";
+import { maskFinding } from "../report/secrets.js";
+
+export interface RepositoryStatus {
+  schemaVersion: 1;
+  run?: {
+    workflow: string;
+    status: RunStatus | "running" | "interrupted";
+    startedAt: string;
+    jobs: number;
+    waitingJobs: number;
+  };
+  findings: Finding[];
+}
+
+/** The latest run, and every finding on record, worst first. */
+export async function status({ cwd }: { cwd?: string } = {}): Promise<RepositoryStatus> {
+  const { repository, folders } = await foldersAt(cwd);
+  const dismissals = new Map(readDismissals(repository.root).map((dismissal) => [dismissal.id, dismissal]));
+  const findings = readLedger(ledgerPath(folders.state)).map((finding) => {
+    const dismissal = dismissals.get(finding.id);
+    return dismissal ? asDismissed(finding, dismissal) : finding;
+  });
+  const record = loadRecord(folders);
+  const run: RepositoryStatus["run"] = record && {
+    workflow: record.workflow,
+    status: record.status === "running" && !liveOwner(join(folders.cache, "lock")) ? "interrupted" : record.status,
+    startedAt: record.startedAt,
+    jobs: record.spent.jobs,
+    waitingJobs: record.status === "waiting" ? pendingJobs(folders).length : 0,
+  };
+  return { schemaVersion: 1, run, findings: rank(findings) };
+}
+
+/** Keeps a finding out of later reports and fixes, in a file that a team can commit. */
+export async function dismiss(id: string, why: string, { cwd }: { cwd?: string } = {}): Promise<Finding> {
+  if (!why.trim()) throw new UsageError("A dismissal needs a reason.", 'Give one with --why "…".');
+  const { repository, folders } = await foldersAt(cwd);
+  const ledger = readLedger(ledgerPath(folders.state));
+  const finding = findById(ledger, id);
+  const dismissed = asDismissed(finding, addDismissal(repository.root, maskFinding(finding), why.trim()));
+  writeLedger(
+    ledgerPath(folders.state),
+    ledger.map((other) => (other === finding ? dismissed : other)),
+  );
+  return dismissed;
+}

@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { type Finding, findingSchema } from "../contract/finding.js";
+import { validate } from "../contract/options.js";
+import { readJsonFile } from "../repo/json-file.js";
+import { writeAtomically } from "../repo/stored.js";
+import { toKnown } from "./identity.js";
+
+/** In the repository's root, for a team to commit. */
+export const dismissalsFile = "redhanded.dismissed.json";
+
+const dismissalSchema = findingSchema
+  .pick({ id: true, file: true, startLine: true, quote: true, category: true, title: true })
+  .extend({ why: z.string(), date: z.string() });
+const fileSchema = z.object({ version: z.literal(1), dismissed: z.array(dismissalSchema) });
+
+export type Dismissal = z.infer<typeof dismissalSchema>;
+
+export function readDismissals(root: string): Dismissal[] {
+  const written = readJsonFile(join(root, dismissalsFile)) ?? { version: 1, dismissed: [] };
+  return validate(
+    fileSchema,
+    written,
+    dismissalsFile,
+    "Correct that entry, or delete it and dismiss the finding again.",
+  ).dismissed;
+}
+
+/** Sorted by id, so that two people's dismissals rarely conflict. */
+export function addDismissal(root: string, finding: Finding, why: string): Dismissal {
+  const dismissal = { ...toKnown(finding), why, date: new Date().toISOString().slice(0, 10) };
+  const dismissed = [...readDismissals(root).filter(({ id }) => id !== finding.id), dismissal].sort((a, b) =>
+    a.id.localeCompare(b.id, "en"),
+  );
+  writeAtomically(join(root, dismissalsFile), `${JSON.stringify({ version: 1, dismissed }, null, 2)}\n`);
+  return dismissal;
+}
+
+export function asDismissed(finding: Finding, { why, date }: Dismissal): Finding {
+  return { ...finding, status: "dismissed", reason: `Dismissed in ${dismissalsFile} on ${date}: ${why}` };
+}

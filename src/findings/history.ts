@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import type { Finding } from "../contract/finding.js";
+import { readStored, writeStored } from "../repo/stored.js";
+import type { Known } from "./identity.js";
+import { ledgerPath, readLedger } from "./ledger.js";
+
+const version = 1;
+/** A finding that has not been seen for this many runs is forgotten. */
+const rememberedRuns = 50;
+
+/** What earlier audits of this repository saw. */
+export interface History {
+  /** The ledger as the last audit left it. */
+  findings: Finding[];
+  /** Every recent finding, gone or grouped ones too, with the first and last run that saw it. */
+  known: (Known & { firstRun: number; lastRun: number; upheld: boolean })[];
+  /** The content that a model last reviewed, and in which run. */
+  coverage: Map<string, { hash: string; run: number }>;
+}
+
+interface Stored {
+  known: History["known"];
+  coverage: [string, { hash: string; run: number }][];
+}
+
+export function loadHistory(stateDir: string, onBroken: (problem: string) => void): History {
+  const stored = readStored<Stored>(join(stateDir, "history.json"), version);
+  return {
+    findings: readLedger(ledgerPath(stateDir), onBroken),
+    known: stored?.known ?? [],
+    coverage: new Map(stored?.coverage),
+  };
+}
+
+export function saveHistory(stateDir: string, { known, coverage }: Omit<History, "findings">, run: number): void {
+  const stored: Stored = {
+    known: known.filter(({ lastRun }) => run - lastRun < rememberedRuns),
+    coverage: [...coverage],
+  };
+  writeStored(join(stateDir, "history.json"), version, stored);
+}

@@ -1,0 +1,13 @@
+export { audit } from "./audit/audit.js";
+export type { AuditOptions } from "./audit/options.js";
+export { type ReproduceOptions, type Reproduction, reproduce } from "./audit/proof/reproduce.js";
+export { dismiss, type RepositoryStatus, status } from "./audit/triage.js";
+export type { Config } from "./contract/config.js";
+export { UsageError } from "./contract/errors.js";
+export type { ProgressEvent } from "./contract/events.js";
+export type { Category, Confidence, Edit, Finding, Patch, Proof, Severity, Status } from "./contract/finding.js";
+export type { AgentName, Job, Limits, Tier, Usage } from "./contract/job.js";
+export type { RunHooks, RunOptions } from "./contract/options.js";
+export type { AuditResult, CheckRun, Depth, FileOutcome, ReportFormat, RunInfo } from "./contract/result.js";
+export { renderReport } from "./report/index.js";
+export { answer, failJob, jobs, resume } from "./workflows.js";

@@ -1,0 +1,85 @@
+import { accessSync, constants, lstatSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { UsageError } from "../contract/errors.js";
+import { hashOf } from "../contract/hash.js";
+import { tryGit } from "../repo/git.js";
+import { locateRepository } from "../repo/locate.js";
+import { readStored, writeAtomically, writeStored } from "../repo/stored.js";
+import type { Repository } from "../repo/types.js";
+
+const stateName = ".bugaudit";
+/** The version of the folder as a whole, and of `findings.jsonl`, whose lines carry none. */
+const stateVersion = 1;
+
+export interface Folders {
+  /** What was paid for and found: `.bugaudit/`, unless that cannot be trusted. */
+  state: string;
+  /** Snapshots, the graph and the saved command. Outside the repository, which so cannot forge or load them. */
+  cache: string;
+  /** Why `.bugaudit/` is not used. */
+  distrust?: string;
+}
+
+/** The repository that holds `cwd`, and its folders. */
+export async function foldersAt(cwd = "."): Promise<{ repository: Repository; folders: Folders }> {
+  const { repository } = await locateRepository([], cwd);
+  return { repository, folders: await foldersOf(repository) };
+}
+
+/** Creates nothing in the repository; `prepareState` does. */
+export async function foldersOf(repository: Repository): Promise<Folders> {
+  const cache = cacheDirFor(repository);
+  const distrust = await reasonToDistrust(repository);
+  return { cache, distrust, state: distrust ? join(cache, "state") : join(repository.root, stateName) };
+}
+
+export function prepareState(repository: Repository, { state }: Folders): void {
+  readStored(join(state, "state.json"), stateVersion);
+  writeAtomically(join(state, ".gitignore"), "*\n");
+  writeStored(join(state, "state.json"), stateVersion, { stamp: stampOf(state), repository: repository.name });
+}
+
+export function cacheDirFor(repository: Repository): string {
+  const name = `${repository.name.replace(/[^\w.-]/g, "_").slice(0, 40)}-${hashOf(repository.root).slice(0, 10)}`;
+  const homes = [
+    join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "redhanded"),
+    join(tmpdir(), `redhanded-${process.getuid?.() ?? "cache"}`),
+  ];
+  const home = homes.find((candidate) => claim(candidate) && claim(join(candidate, name)));
+  if (home) return join(home, name);
+  throw new UsageError(`Cannot write to ${homes.join(" or ")}.`, "Set XDG_CACHE_HOME to a folder of your own.");
+}
+
+/** Makes the folder, and says whether it is ours to write in. */
+function claim(dir: string): boolean {
+  try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    accessSync(dir, constants.W_OK);
+    return process.getuid === undefined || statSync(dir).uid === process.getuid();
+  } catch {
+    return false;
+  }
+}
+
+async function reasonToDistrust(repository: Repository): Promise<string | undefined> {
+  const dir = join(repository.root, stateName);
+  const entry = lstatSync(dir, { throwIfNoEntry: false });
+  if (!entry) return undefined;
+  if (!entry.isDirectory()) return "is not a plain folder";
+  const entries = readdirSync(dir, { withFileTypes: true });
+  if (entries.some((inner) => inner.isSymbolicLink())) return "holds a link";
+  if (repository.isGit) {
+    const tracked = await tryGit(repository.root, ["ls-files", "--", `:(icase)${stateName}`]);
+    return tracked?.trim() ? "is committed" : undefined;
+  }
+  // Without git, only the stamp tells our folder from one that came in an archive.
+  if (!entries.some(({ name }) => ["journal", "findings.jsonl", "history.json"].includes(name))) return undefined;
+  const stored = readStored<{ stamp: string }>(join(dir, "state.json"), stateVersion);
+  return stored?.stamp === stampOf(dir) ? undefined : "was not made in this folder";
+}
+
+/** Survives a move of the folder, and not a copy. */
+function stampOf(dir: string): string {
+  return hashOf(String(statSync(dir, { bigint: true }).ino));
+}
