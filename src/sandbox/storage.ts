@@ -1,5 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs";
-import { homedir, hostname } from "node:os";
+import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs";
+import { homedir, hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
@@ -7,19 +7,27 @@ import { namesIn, remove } from "./files.js";
 
 /** Makes a private folder for one workspace, after clearing those whose owner is known to be dead. */
 export function claimFolder(): string {
-  const parent = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "redhanded", "workspaces");
-  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const parent = cacheFolder() ?? tmpdir();
   // A process id means nothing on another machine or in another container that shares this folder.
-  const machine = hashOf(hostname(), processNamespace()).slice(0, 6);
-  for (const name of namesIn(parent)) {
-    const [where, owner] = name.split("-");
-    if (where === machine && isDead(Number(owner))) remove(join(parent, name));
+  const processNamespace = statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino;
+  const prefix = `rh${hashOf(hostname(), processNamespace).slice(0, 6)}-`;
+  for (const name of namesIn(parent).filter((name) => name.startsWith(prefix))) {
+    const isOurs = lstatSync(join(parent, name), { throwIfNoEntry: false })?.uid === process.getuid?.();
+    if (isOurs && isDead(Number(name.split("-")[1]))) remove(join(parent, name));
   }
-  return realpathSync(mkdtempSync(join(parent, `${machine}-${process.pid}-`)));
+  return realpathSync(mkdtempSync(join(parent, `${prefix}${process.pid}-`)));
 }
 
-function processNamespace(): number | undefined {
-  return statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino;
+/** Preferred to the temporary folder, which is often held in memory, and builds are large. */
+function cacheFolder(): string | undefined {
+  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "redhanded", "workspaces");
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    accessSync(folder, constants.W_OK);
+    return folder;
+  } catch {
+    return undefined;
+  }
 }
 
 function isDead(pid: number): boolean {
