@@ -1,4 +1,7 @@
-import { posix } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { findProgram, realPath } from "../../sandbox/files.js";
+import { hostPath } from "../../sandbox/toolchains.js";
 import { asGap, remarksIn } from "./messages.js";
 import type { Project } from "./project.js";
 import type { Check, Message, Remark, Toolchain } from "./types.js";
@@ -18,6 +21,7 @@ const env = {
   DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: "1",
   DOTNET_GENERATE_ASPNET_CERTIFICATE: "false",
   DOTNET_NOLOGO: "1",
+  DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1",
   MSBUILDDISABLENODEREUSE: "1",
 };
 const properties = [
@@ -38,7 +42,10 @@ function build(dir: string, name: string): Check {
     command: argv.join(" "),
     async run(session) {
       // With an empty folder as its only source, restoring uses the packages that the machine already has.
-      const { text, code } = await session.run([...argv, "--source", session.workspace.scratch], { env });
+      const { text, code } = await session.run([...argv, "--source", session.workspace.scratch], {
+        env,
+        readable: installation(),
+      });
       const messages = remarksIn(text, diagnostic, "error", session).flatMap((remark) =>
         classify(remark, dir, session.project),
       );
@@ -46,6 +53,13 @@ function build(dir: string, name: string): Check {
       return messages;
     },
   };
+}
+
+/** The SDK lives beside the real `dotnet`, which is often reached through a link. */
+function installation(): string[] {
+  const program = findProgram("dotnet", hostPath());
+  const home = dirname((program && realPath(program)) ?? "/");
+  return existsSync(join(home, "host/fxr")) ? [home] : [];
 }
 
 /** A missing file, reference or source generator, or a compiler that is too old. */

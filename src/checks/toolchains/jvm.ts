@@ -31,13 +31,11 @@ function checksFor(project: Project, dir: string, files: SnapshotFile[]): Check[
   if (project.namesIn(dir, /^(build|settings)\.gradle/).length > 0) {
     return [gradle(folders.find((folder) => project.namesIn(folder, /^settings\.gradle/).length > 0) ?? dir)];
   }
-  const all = project.snapshot.files.filter(({ path, inScope }) => !inScope || project.subjects.has(path));
-  const own = new Set(files.map(({ path }) => path));
-  const sources = (ending: string) =>
-    all.filter(({ path, inScope }) => path.endsWith(ending) && (own.has(path) || !inScope));
-  return files.some(({ path }) => path.endsWith(".kt"))
-    ? [kotlinc([...sources(".kt"), ...sources(".java")])]
-    : [javac(sources(".java"))];
+  // Files outside the scope are compiled too, since those inside may use them.
+  const others = project.snapshot.files.filter(({ path, inScope }) => !inScope && /\.(java|kt)$/.test(path));
+  const sources = [...files, ...others];
+  const isJava = ({ path }: SnapshotFile) => path.endsWith(".java");
+  return [files.every(isJava) ? javac(sources.filter(isJava)) : kotlinc(sources)];
 }
 
 const source = String.raw`(?<file>[^:\n]+\.(?:java|kt))`;
@@ -57,14 +55,12 @@ const unbuildable =
 
 function maven(dir: string): Check {
   const argv = ["mvn", "--offline", "--batch-mode", "--quiet", "compile"];
-  // Maven prints each error again in its summary, in another layout.
-  const run = async (session: Session) =>
-    read(
-      (await session.run(argv)).text.replace(/^\[ERROR\] Failed to execute goal[\s\S]*/m, (summary, at, text) =>
-        text.slice(0, at).includes("[ERROR]") ? "" : summary,
-      ),
-      session,
-    );
+  async function run(session: Session) {
+    const { text } = await session.run(argv);
+    // Maven prints the compiler's errors again in its summary, in another layout.
+    const [beforeSummary = ""] = text.split("[ERROR] Failed to execute goal");
+    return read(beforeSummary.includes("[ERROR]") ? beforeSummary : text, session);
+  }
   return { tool: "maven", dir, command: argv.join(" "), run };
 }
 

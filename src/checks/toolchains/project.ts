@@ -80,7 +80,7 @@ export class Project {
     if (this.snapshot.absent.some((path) => foldersAbove(path).includes(dir))) return true;
     const rules = [dir, ...foldersAbove(dir)].flatMap((folder) => this.text(folder, ".gitignore").split("\n"));
     const isGenerated = (rule: string) => rule.trim().endsWith(ending) || /(^|\/)_*gen(erated)?_*\/?$/.test(rule);
-    if (rules.some((rule) => !/^[#!]/.test(rule) && isGenerated(rule))) return true;
+    if (rules.some((rule) => !/^([#!]|_cgo|_testmain)/.test(rule) && isGenerated(rule))) return true;
     const origin = join(this.snapshot.repository.root, dir);
     const names = existsSync(`${origin}/.`) ? readdirSync(origin) : [];
     return names.some((name) => name.endsWith(ending) && this.mayLack(posix.join(dir, name)));

@@ -43,8 +43,9 @@ export async function verdictOn(
   for (const diagnostic of diagnostics) if (diagnostic.kind === "error") reported.add(keyOf(diagnostic));
   if (diagnostics.length > mostDiagnostics)
     notes.push(`Only ${mostDiagnostics} of its ${diagnostics.length} messages are kept.`);
-  if (messages.length > 0 && found.length === 0 && gaps.length === 0)
-    notes.push("Its messages were all outside the scope.");
+  if (errors === 0 && gaps.length === 0 && remarks.some(({ kind }) => kind === "error")) {
+    notes.push("It found errors outside the scope, and may have stopped at them.");
+  }
   return {
     outcome: gaps.length > 0 ? "unavailable" : found.length > 0 ? "found" : "passed",
     ...(notes.length > 0 && { reason: notes.join(" ") }),
