@@ -64,7 +64,8 @@ function exports(text: string): string[] | undefined {
 }
 
 function describe(node: Node): Description {
-  const decorators = node.previousNamedSibling?.type === "decorator" ? (node.parent?.namedChildren ?? []) : [];
+  const { parent } = node;
+  const decorators = parent?.type === "decorated_definition" ? parent.namedChildren : [];
   const has = (pattern: RegExp) => decorators.some((child) => child.type === "decorator" && pattern.test(child.text));
   if (has(/(?:property|\.setter|\.deleter)\s*$/)) return { role: "variable" };
   return has(/\boverload\s*$/) ? { prototype: true } : {};
