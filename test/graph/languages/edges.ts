@@ -1,3 +1,4 @@
+import { cached } from "../../../src/graph/collections.js";
 import type { FileFacts, Language } from "../../../src/graph/languages/language.js";
 import { treeSitterLanguages } from "../../../src/graph/languages/tree-sitter/index.js";
 
@@ -17,7 +18,13 @@ export async function edgesOf(files: Record<string, string>): Promise<string> {
     // Facts reach the linker through the cache.
     if (extracted) facts.set(file, JSON.parse(JSON.stringify(extracted)));
   }
-  const project = { paths: new Set(Object.keys(files)), facts: (file) => facts.get(file), read: (file) => files[file] };
+  const shared = new Map();
+  const project = {
+    paths: new Set(Object.keys(files)),
+    facts: (file) => facts.get(file),
+    read: (file) => files[file],
+    shared: (key, compute) => cached(shared, key, compute),
+  };
   const nameOf = (file: string, index?: number) => {
     const { container, name } = facts.get(file).symbols[index] ?? { name: "(top)" };
     return container ? `${container}.${name}` : name;

@@ -6,7 +6,7 @@ import { csharp } from "../csharp/index.js";
 import { go } from "../go/index.js";
 import { java } from "../java/index.js";
 import { kotlin } from "../kotlin/index.js";
-import type { FileLinks, Language, Project } from "../language.js";
+import type { FileFacts, FileLinks, Language, Project } from "../language.js";
 import { php } from "../php/index.js";
 import { python } from "../python/index.js";
 import { ruby } from "../ruby/index.js";
@@ -26,6 +26,7 @@ export const treeSitterLanguages: Language[] = dialects.map(
     extensions: dialect.extensions,
     extract: (file, text) => extract(dialect.readAs?.(file, text) ?? dialect, text),
     link: (project) => link(dialect, project as Project<Detail>),
+    outline: (facts) => outline(facts as FileFacts<Detail>),
   }),
 );
 
@@ -45,5 +46,17 @@ async function extract(dialect: Dialect, text: string) {
 function link(dialect: Dialect, project: Project<Detail>): (file: string) => FileLinks {
   const family = dialects.filter((other) => (other.family ?? other.id) === (dialect.family ?? dialect.id));
   const extensions = family.flatMap((member) => member.extensions);
-  return linker(new Table(project, extensions, dialect.rules, dialect.resolver?.(project)));
+  // The table reads every path and every outline of the family, so it covers all that a lookup can depend on.
+  const build = () => linker(new Table(project, extensions, dialect.rules, dialect.resolver?.(project)));
+  return (file) => project.shared(`linker ${dialect.id}`, build)(file);
+}
+
+/** Without calls and line numbers, so that an edit inside a function relinks only its own file. */
+function outline({ symbols, detail }: FileFacts<Detail>) {
+  return {
+    ...detail,
+    calls: undefined,
+    imports: detail.imports.map((clause) => ({ ...clause, line: undefined })),
+    symbols: symbols.map(({ kind, exported, signature }) => [kind, exported, signature]),
+  };
 }
