@@ -30,6 +30,7 @@ export interface RulesOptions {
 
 /** Folders of code that is wrong on purpose, or is not yet code. */
 const specimens = /(^|\/)_*(\w+[-_.])?(fixtures?|testdata|test[-_]data|snapshots|baselines|testfixtures)_*\//i;
+const templates = /(^|\/)_*(templates?|blueprints|scaffolds?|skeleton|snippets|stubs)_*\//i;
 
 /** Runs the rules that need no model on the files in scope. The other files are read only for what they define. */
 export async function runRules(snapshot: Snapshot, graph: Graph, options: RulesOptions): Promise<RulesResult> {
@@ -99,6 +100,7 @@ function hitsIn(file: string, { hits, facts }: Examined, project: Project): { ru
 
 /** Tests make wrong calls on purpose, and keep broken inputs beside them. A test that cannot load is still a bug. */
 function mayBeDeliberate({ kind, path }: SnapshotFile, { category, source }: Claim): boolean {
+  if (source === "rule:syntax-error" && templates.test(path)) return true;
   if (kind === "source" || kind === "config" || kind === "migration") return false;
   const isTestItself = /[._](test|spec)\.\w+$|(^|\/)test_[^/]+$/.test(path);
   return !(isTestItself && category === "compile" && source !== "rule:argument-count");

@@ -1,7 +1,8 @@
 import type { Node } from "oxc-parser";
 import type { Span } from "../facts.js";
+import { acceptsUndeclared } from "../javascript/callable.js";
 import type { FunctionNode } from "../javascript/scopes.js";
-import { givenName, type ScriptSource } from "../javascript/source.js";
+import { givenName, keyOf, type ScriptSource } from "../javascript/source.js";
 import { paramsOf } from "../python/callable.js";
 import { decoratorsOf, docstringOf } from "../python/source.js";
 import type { Hit, Rule } from "../rule.js";
@@ -43,8 +44,7 @@ function inScript(node: FunctionNode, source: ScriptSource): Hit | undefined {
   const isStub =
     !node.body ||
     (node.body.type === "BlockStatement" && node.body.body.every(({ type }) => type === "ThrowStatement"));
-  if (isStub || !names.every((name) => name !== undefined) || /\barguments\b/.test(textOf(node, source)))
-    return undefined;
+  if (isStub || !names.every((name) => name !== undefined) || acceptsUndeclared(node, source)) return undefined;
   const documented = [...doc.value.matchAll(/^[ \t*]*@param[ \t]+/gm)].flatMap((tag) => {
     const from = afterType(doc.value, tag.index + tag[0].length);
     const isTyped = from > tag.index + tag[0].length;
@@ -54,7 +54,11 @@ function inScript(node: FunctionNode, source: ScriptSource): Hit | undefined {
     const start = doc.start + 2 + from;
     return whole && name && !isProse ? { name, start, end: start + whole.length } : [];
   });
-  return mismatch(documented, names, givenName(node), node);
+  // An override may leave off the last parameters of the method that it documents.
+  const owner = node.parent?.parent?.parent;
+  const mayOverride =
+    owner && "superClass" in owner && owner.superClass && keyOf(node.parent as Node) !== "constructor";
+  return mismatch(mayOverride ? documented.slice(0, names.length) : documented, names, givenName(node), node);
 }
 
 function afterType(doc: string, from: number): number {

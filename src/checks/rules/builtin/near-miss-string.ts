@@ -45,6 +45,7 @@ export const nearMissString: Rule = {
 
 function meantBy({ subject, value }: NamedString, project: Project) {
   const values = project.valuesOf(subject);
+  if (value.startsWith("_")) return undefined;
   if (project.anyFile("written", value) || (values.size > mostValues && subject !== eventSubject)) return undefined;
   return values.get(nearMiss(value, values.keys()) ?? "");
 }

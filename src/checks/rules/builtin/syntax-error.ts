@@ -1,3 +1,4 @@
+import { boundBy } from "../javascript/scopes.js";
 import type { Rule } from "../rule.js";
 
 /** Flow, by its pragma or by forms that only it has. */
@@ -5,13 +6,15 @@ const flow =
   /@(no)?flow\b|^\s*(import\s+typeof\b|(export\s+)?opaque\s+type\b|declare\s+(export|module\.exports)\b)|\{\||\w\??\)?: \?[\w({]|%checks/m;
 /** Placeholders of EJS, Handlebars, Jinja, PHP and the like, front matter, and preprocessor lines. */
 const template =
-  /<%|<\?(php|=)|\{%|(?<![=\w]\s?)\{\{[-~]?\s*[#/>.$]?[\w.]+(\s*[|\w][^{}\n:]*)?\s*[-~]?\}\}|^#\s*(if|ifdef|include|import|define)\b|^---\n/m;
+  /<%|<\?(php|=)|\{%|(?<!=)\{\{[-~]?\s*[#/>.$]?[\w.]+(\s*[|\w][^{}\n:]*)?\s*[-~]?\}\}|^#\s*(if|ifdef|include|import|define)\b|^---\n/m;
 const templateName = /[._-](tpl|tmpl|template)\.\w+$/;
 /** Proposals that Babel accepts. */
 const proposal =
   /\|>|(?<![:\w])::\w|\w::[a-z]|^\s*export\s+\w+(,\s*\{[^}]*\})?\s+from\b|[=(]\s*do\s*\{|#[{[]|(\?\?|\|\||=>|[?:=])\s*throw\b/m;
 /** Complaints that depend on compiler options or the host, and that tools accept. */
 const tolerated = /decorator|ambient|import\.meta|'return' statement/i;
+
+const cannotLoad = "The file cannot be loaded or compiled, so everything that imports it fails too.";
 
 export const syntaxError: Rule = {
   id: "syntax-error",
@@ -20,6 +23,27 @@ export const syntaxError: Rule = {
   category: "compile",
   severity: "critical",
   silent: false,
+  javascript: {
+    VariableDeclarator({ id, parent }, source) {
+      const isLexical = parent?.type === "VariableDeclaration" && parent.kind !== "var" && !parent.declare;
+      // The two scripts of a component have a scope each.
+      if (!isLexical || /\.(vue|svelte)$/.test(source.path)) return undefined;
+      for (const name of boundBy(id)) {
+        const [first] = source.binding(name)?.declarations ?? [];
+        // A namespace, or an import that is only a type, may share a value's name.
+        if (!first || first === name || /^(TS|Import)/.test(first.parent?.type ?? "")) continue;
+        return {
+          at: name,
+          title: `Syntax error: \`${name.name}\` has already been declared`,
+          what: `\`${name.name}\` is declared twice in one scope.`,
+          why: cannotLoad,
+          fix: "Rename one of the two, or assign to the first.",
+          promise: { start: first.start },
+        };
+      }
+      return undefined;
+    },
+  },
   unparsed({ path, text }, error) {
     const line = text.slice(text.lastIndexOf("\n", error.start - 1) + 1).split("\n", 1)[0] ?? "";
     const isTyped = /\.[cm]?tsx?$/.test(path);
@@ -32,7 +56,7 @@ export const syntaxError: Rule = {
       at: error,
       title: `Syntax error: ${message}`,
       what: `The parser stops here: ${message}.`,
-      why: "The file cannot be loaded or compiled, so everything that imports it fails too.",
+      why: cannotLoad,
       fix: "Correct the syntax on this line. If it looks right, look above it for an unclosed bracket or string.",
       lead: tolerated.test(message),
     };

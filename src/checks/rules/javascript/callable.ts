@@ -16,7 +16,7 @@ export function callableOf(node: FunctionNode, source: ScriptSource): Callable {
     body?.type === "BlockStatement" && (!last || (statements.length === 1 && last.type === "ThrowStatement"));
   const declared = (node.params as Node[]).filter((param) => textOf(param, source).split(/\b/)[0] !== "this");
   const doc = source.docOf(node)?.value ?? "";
-  const firstReturn = returns[0]?.start ?? node.end;
+  const firstReturn = returns.find((each) => !isForEmptyInput(each, source))?.start ?? node.end;
   const gives = !last || last.type === "ThrowStatement" || node.generator || returns.some((each) => each.argument);
   return {
     kind: "function",
@@ -25,12 +25,24 @@ export function callableOf(node: FunctionNode, source: ScriptSource): Callable {
     params: declared.flatMap((param) =>
       param.type === "RestElement" ? [] : paramOf(param, node, firstReturn, doc, source),
     ),
-    rest: declared.at(-1)?.type === "RestElement" || /\barguments\b/.test(textOf(node, source)),
+    rest: declared.at(-1)?.type === "RestElement" || acceptsUndeclared(node, source),
     async: (node.async && !node.generator) || undefined,
     stub: stub || undefined,
     catches: statements.some((each) => each.type === "TryStatement" && each.handler) || undefined,
     result: gives ? "value" : "nothing",
   };
+}
+
+/** It reads `arguments`, or its signature has a parameter commented out, to say that it is passed and not used. */
+export function acceptsUndeclared(node: FunctionNode, source: ScriptSource): boolean {
+  const signature = source.text.slice(node.start, node.body?.start);
+  return /\/\*[^*:][^*]*\*\/\s*\)/.test(signature) || /\barguments\b/.test(textOf(node, source));
+}
+
+/** `if (items.length === 0) return 0` is no way for a caller to do without the other arguments. */
+function isForEmptyInput({ parent }: Node, source: ScriptSource): boolean {
+  const guard = parent?.type === "BlockStatement" ? parent.parent : parent;
+  return guard?.type === "IfStatement" && /\.(length|size)( ===? 0)?$/.test(textOf(guard.test, source));
 }
 
 function paramOf(declared: Node, owner: FunctionNode, firstReturn: number, doc: string, source: ScriptSource): Param {

@@ -45,7 +45,9 @@ export function pythonFacts(source: TreeSource): Facts {
     calls: source.all("call").flatMap((node) => {
       const call = source.invocation(node) as Invocation;
       const callee = referenceOf(call.callee as TreeNode) ?? superConstructor(call.callee as TreeNode);
-      return callee && !expectsError(node, source) ? callOf(call, callee, source) : [];
+      // While a class is being built, its methods are plain functions that take no `self`.
+      const isUnbound = call.callee.type === "identifier" && scopeOf(node)?.type === "class_definition";
+      return callee && !isUnbound && !expectsError(node, source) ? callOf(call, callee, source) : [];
     }),
     uses: distinctUses([...importedNames(source), ...reads]),
     requires: [],
