@@ -18,7 +18,7 @@ export function stepsOf(manifest: string): Step[] {
     const script = scripts[name];
     if (typeof script !== "string" || expanded.has(name)) return [];
     expanded.add(name);
-    const commands = (script.match(/(?:"[^"]*"|'[^']*'|\\.|&(?!&)|[^&;"'])+/g) ?? []).flatMap((text) => {
+    const commands = (script.match(/(?:"[^"]*"|'[^']*'|\\.|(?<!&)&(?!&)|[^&;"'])+/g) ?? []).flatMap((text) => {
       const [, called = "", rest = ""] =
         /^\s*(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)(?: --(?= ))?(.*)$/.exec(text) ?? [];
       if (!Object.hasOwn(scripts, called) || /--workspaces?\b| -w/.test(rest)) return text.trim() || [];

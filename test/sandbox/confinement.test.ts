@@ -30,7 +30,14 @@ test("a server outside is out of reach, and one started inside works", async () 
 
 test("toolchains under the home are readable, and its credentials are not", async () => {
   const node = ".nvm/versions/node/v1";
-  const hidden = [".npmrc", ".ssh/key", ".m2/settings.xml", ".cargo/credentials.toml", `${node}/etc/npmrc`, "project/.env"];
+  const hidden = [
+    ".npmrc",
+    ".ssh/key",
+    ".m2/settings.xml",
+    ".cargo/credentials.toml",
+    `${node}/etc/npmrc`,
+    "project/.env",
+  ];
   const shown = [".m2/repository/a.jar", ".cargo/registry/a.crate", "go/pkg/mod/a.go", `${node}/lib/node_modules/a.js`];
   const home = makeFolder({
     ...Object.fromEntries([...hidden, ...shown].map((path) => [path, `${path}\n`])),
@@ -42,7 +49,9 @@ test("toolchains under the home are readable, and its credentials are not", asyn
   for (const name of ["CARGO_HOME", "GOPATH", "GOMODCACHE"]) vi.stubEnv(name, "");
   vi.stubEnv("PATH", `${home}/${node}/bin:${home}/project/bin:${home}:${process.env.PATH}`);
   const { sh } = await open({});
-  const { stdout } = await sh(`tool; cd "$REAL"; cat ${[...hidden, ...shown].join(" ")}; touch go/pkg/mod/new`, { env: { REAL: home } });
+  const { stdout } = await sh(`tool; cd "$REAL"; cat ${[...hidden, ...shown].join(" ")}; touch go/pkg/mod/new`, {
+    env: { REAL: home },
+  });
   expect(stdout).toBe(["tool", ...shown, ""].join("\n"));
   expect(readdirSync(join(home, "go/pkg/mod"))).toEqual(["a.go"]);
 });
@@ -53,16 +62,26 @@ test("the origin's ignored files are hidden, and nothing written reaches it", as
     writeFiles(origin, { ".env": "secret", "node_modules/dep/index.js": "dep" });
     symlinkSync(elsewhere, join(origin, "vendor"));
   });
-  const { stdout } = await sh('cd "$ORIGIN"; ls -A; echo b >a.txt; echo b >node_modules/dep/index.js', { env: { ORIGIN: origin } });
+  const { stdout } = await sh('cd "$ORIGIN"; ls -A; echo b >a.txt; echo b >node_modules/dep/index.js', {
+    env: { ORIGIN: origin },
+  });
   expect(stdout).toBe("a.txt\nnode_modules\n");
-  expect(["a.txt", "node_modules/dep/index.js"].map((path) => readFileSync(join(origin, path), "utf8"))).toEqual(["a", "dep"]);
+  expect(["a.txt", "node_modules/dep/index.js"].map((path) => readFileSync(join(origin, path), "utf8"))).toEqual([
+    "a",
+    "dep",
+  ]);
   expect((await sh("cat node_modules/dep/index.js")).stdout).toMatch(/^dep$/);
 });
 
 test("a link left in place of a mount point's parent stops the next command until a reset", async () => {
-  const { workspace, sh } = await open({ "app/package.json": "{}" }, (origin) => writeFiles(origin, { "app/node_modules/a": "" }));
+  const { workspace, sh } = await open({ "app/package.json": "{}" }, (origin) =>
+    writeFiles(origin, { "app/node_modules/a": "" }),
+  );
   await sh("mv app moved; ln -s moved app");
-  expect(await sh("true")).toMatchObject({ kind: "killed", reason: "would reach a shared or frozen path through a link" });
+  expect(await sh("true")).toMatchObject({
+    kind: "killed",
+    reason: "would reach a shared or frozen path through a link",
+  });
   await workspace.reset();
   expect(await sh("true")).toMatchObject({ kind: "exited", code: 0 });
 });
@@ -71,5 +90,8 @@ test("a bubblewrap that cannot start is unavailable, with its own words", async 
   const bin = makeFolder({ bwrap: "#!/bin/sh\necho 'no user namespaces' >&2; exit 1\n" });
   chmodSync(join(bin, "bwrap"), 0o755);
   vi.stubEnv("PATH", bin);
-  expect(await findSandbox()).toMatchObject({ kind: "unavailable", reason: "bubblewrap is installed but cannot start: no user namespaces" });
+  expect(await findSandbox()).toMatchObject({
+    kind: "unavailable",
+    reason: "bubblewrap is installed but cannot start: no user namespaces",
+  });
 });

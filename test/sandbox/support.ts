@@ -11,7 +11,11 @@ const search = await findSandbox();
 export const bestSandbox = search.kind === "found" ? search.sandbox : unsandboxed;
 
 /** A workspace whose source has `files`, and whose origin also has whatever `install` puts there. */
-export async function open(files: Record<string, string>, install?: (origin: string) => unknown, sandbox: Sandbox = bestSandbox) {
+export async function open(
+  files: Record<string, string>,
+  install?: (origin: string) => unknown,
+  sandbox: Sandbox = bestSandbox,
+) {
   const [dir, origin] = [makeFolder(files), makeFolder(files)];
   install?.(origin);
   const workspace = await sandbox.open({ dir, origin });

@@ -41,7 +41,10 @@ test.each([
   [{ source: 'console.log(require("./a.cjs").value)', cwd: "src" }, "1"],
   [{ source: 'console.log(require("../src/a.cjs").value)', path: "test/x.cjs" }, "1"],
   [{ source: "ls src/a.*", language: "sh" }, "src/a.cjs"],
-  [{ source: 'import all from "./src/everything.js"; console.log((all as unknown[]).join())', language: "ts" }, "4,s,6,High,n,5,string"],
+  [
+    { source: 'import all from "./src/everything.js"; console.log((all as unknown[]).join())', language: "ts" },
+    "4,s,6,High,n,5,string",
+  ],
 ])("runs %j", async (script, expected) => {
   expect(await tryScript(workspace, script)).toBe(printed(expected));
 });
@@ -58,6 +61,8 @@ test("reports a failure, shortens output and leaves no change", async () => {
 });
 
 test("refuses an unknown language and a path outside the repository", async () => {
-  await expect(tryScript(workspace, { source: "", language: "cobol" })).rejects.toThrow('Scripts in "cobol" cannot be run.');
+  await expect(tryScript(workspace, { source: "", language: "cobol" })).rejects.toThrow(
+    'Scripts in "cobol" cannot be run.',
+  );
   await expect(tryScript(workspace, { source: "", path: "../a.js" })).rejects.toThrow("not inside the repository");
 });

@@ -14,14 +14,21 @@ import { bestSandbox, open } from "./support.js";
 const venv = program("Python's venv", ["python3", "-c", "import venv"], "apt install python3");
 const kinds = [
   { name: "bubblewrap", sandbox: bestSandbox, needs: [bubblewrap] },
-  { name: "an older bubblewrap", sandbox: sandboxOf(confinement("bwrap", { sizes: false, overlays: false })), needs: [bubblewrap] },
+  {
+    name: "an older bubblewrap",
+    sandbox: sandboxOf(confinement("bwrap", { sizes: false, overlays: false })),
+    needs: [bubblewrap],
+  },
   { name: "unsandboxed", sandbox: unsandboxed, needs: [] },
 ];
 
 /** A sleep that can be told from every other process by its length. */
 function markedSleep() {
   const command = `sleep 300.${String(Math.random()).slice(2, 10)}`;
-  const count = () => execFileSync("ps", ["-axo", "args="], { encoding: "utf8" }).split("\n").filter((line) => line.trim() === command).length;
+  const count = () =>
+    execFileSync("ps", ["-axo", "args="], { encoding: "utf8" })
+      .split("\n")
+      .filter((line) => line.trim() === command).length;
   return { command, reaches: (expected: number) => expect.poll(count, { timeout: 60_000 }).toBe(expected) };
 }
 
@@ -35,11 +42,18 @@ describe.each(kinds)("$name", ({ sandbox, needs }) => {
       ...{ kind: "exited", code: 3, stdout: "text", stderr: "[x]\n", truncated: false },
     });
     expect(await sh("kill -s KILL $$")).toMatchObject({ kind: "exited", code: 137 });
-    expect(await workspace.run({ argv: ["no-such-tool"], timeoutMs: 1000 })).toMatchObject({ kind: "missing", program: "no-such-tool" });
+    expect(await workspace.run({ argv: ["no-such-tool"], timeoutMs: 1000 })).toMatchObject({
+      kind: "missing",
+      program: "no-such-tool",
+    });
   });
 
   it("undoes every kind of change on reset, and keeps build caches", async () => {
-    const { workspace, dir, sh } = await open({ "a.txt": "a", "b.txt": "b", "d/c.txt": "c", "e/f.txt": "f" }, undefined, sandbox);
+    const { workspace, dir, sh } = await open(
+      { "a.txt": "a", "b.txt": "b", "d/c.txt": "c", "e/f.txt": "f" },
+      undefined,
+      sandbox,
+    );
     await workspace.write(`${workspace.scratch}/report`, "r");
     await sh(`cp -p a.txt old; printf z >a.txt; touch -r old a.txt; rm b.txt; rm -r d; echo >d; mkdir -p n/n; chmod 500 n e
       echo kept >"$XDG_CACHE_HOME/built"; echo >"$HOME/left"`);
@@ -66,7 +80,9 @@ describe.each(kinds)("$name", ({ sandbox, needs }) => {
   it("keeps a frozen file as it was", async () => {
     const { workspace, sh } = await open({ "t/a.txt": "a" }, undefined, sandbox);
     expect(await sh("echo b >t/a.txt", { frozen: ["t/a.txt"] })).not.toMatchObject({ kind: "exited", code: 0 });
-    expect(await sh("mv t u; mkdir t; echo b >t/a.txt", { frozen: ["t/a.txt"] })).toMatchObject({ reason: "changed t/a.txt, which is frozen" });
+    expect(await sh("mv t u; mkdir t; echo b >t/a.txt", { frozen: ["t/a.txt"] })).toMatchObject({
+      reason: "changed t/a.txt, which is frozen",
+    });
     expect(String(await workspace.read("t/a.txt"))).toBe("a");
   });
 
@@ -74,10 +90,15 @@ describe.each(kinds)("$name", ({ sandbox, needs }) => {
     const { workspace, sh } = await open({}, undefined, sandbox);
     expect(await sh("sleep 100", { timeoutMs: 200 })).toMatchObject({ kind: "timed-out", limitMs: 200 });
     const hog = `node -e "const held = Buffer.alloc(300e6, 1); setInterval(() => held, 1000)"`;
-    expect(await sh(hog, { limits: { memoryBytes: 200 * 2 ** 20 } })).toMatchObject({ reason: "used more than 200 MB of memory" });
+    expect(await sh(hog, { limits: { memoryBytes: 200 * 2 ** 20 } })).toMatchObject({
+      reason: "used more than 200 MB of memory",
+    });
     const crowd = "for i in $(seq 30); do sleep 100 & done; wait";
     expect(await sh(crowd, { limits: { processes: 20 } })).toMatchObject({ reason: "started more than 20 processes" });
-    expect(await sh("seq 100000", { limits: { outputBytes: 14 } })).toMatchObject({ stdout: "1\n2\n3\n4\n[588881 bytes cut]\n100000\n", truncated: true });
+    expect(await sh("seq 100000", { limits: { outputBytes: 14 } })).toMatchObject({
+      stdout: "1\n2\n3\n4\n[588881 bytes cut]\n100000\n",
+      truncated: true,
+    });
     await sh("head -c 100000 /dev/zero >big", { limits: { fileBytes: 1024 } });
     expect((await workspace.read("big"))?.length).toBeLessThanOrEqual(2048);
   });
@@ -96,7 +117,11 @@ describe.each(kinds)("$name", ({ sandbox, needs }) => {
   });
 
   it("shares node_modules at each level, takes cache writes, and leads workspace links into the copy", async () => {
-    const files = { "package.json": "{}", "packages/lib/index.js": "module.exports = 'original'", "packages/app/package.json": "{}" };
+    const files = {
+      "package.json": "{}",
+      "packages/lib/index.js": "module.exports = 'original'",
+      "packages/app/package.json": "{}",
+    };
     const { workspace, origin, sh } = await open(
       files,
       (origin) => {
@@ -131,27 +156,30 @@ describe.each(kinds)("$name", ({ sandbox, needs }) => {
   });
 });
 
-test.each(["best", "unsandboxed"])("a killed owner leaves no process, and its copy is cleared later (%s)", async (kind) => {
-  const sleep = markedSleep();
-  const dir = makeFolder();
-  const script = `
+test.each(["best", "unsandboxed"])(
+  "a killed owner leaves no process, and its copy is cleared later (%s)",
+  async (kind) => {
+    const sleep = markedSleep();
+    const dir = makeFolder();
+    const script = `
     const { findSandbox, unsandboxed } = await import(process.argv[1]);
     const sandbox = (process.argv[2] === "best" && (await findSandbox()).sandbox) || unsandboxed;
     const workspace = await sandbox.open({ dir: ".", origin: "." });
     await workspace.run({ argv: ["sh", "-c", process.argv[3] + " & wait"], timeoutMs: 100000 });`;
-  const args = ["--input-type=module", "-e", script, packagePath("dist/sandbox/index.js"), kind, sleep.command];
-  const owner = spawn(process.execPath, args, { cwd: dir, stdio: "inherit" });
-  await sleep.reaches(1);
-  const parent = dirname(dirname((await open({}, undefined, unsandboxed)).workspace.root));
-  const owned = () => readdirSync(parent).filter((name) => name.includes(`-${owner.pid}-`));
-  expect(owned()).toHaveLength(1);
+    const args = ["--input-type=module", "-e", script, packagePath("dist/sandbox/index.js"), kind, sleep.command];
+    const owner = spawn(process.execPath, args, { cwd: dir, stdio: "inherit" });
+    await sleep.reaches(1);
+    const parent = dirname(dirname((await open({}, undefined, unsandboxed)).workspace.root));
+    const owned = () => readdirSync(parent).filter((name) => name.includes(`-${owner.pid}-`));
+    expect(owned()).toHaveLength(1);
 
-  owner.kill("SIGKILL");
-  await once(owner, "exit");
-  await sleep.reaches(0);
-  await open({});
-  expect(owned()).toEqual([]);
-});
+    owner.kill("SIGKILL");
+    await once(owner, "exit");
+    await sleep.reaches(0);
+    await open({});
+    expect(owned()).toEqual([]);
+  },
+);
 
 test("dispose removes the copy", async () => {
   const { workspace } = await open({}, (origin) => mkdirSync(join(origin, "node_modules")), unsandboxed);
