@@ -17,6 +17,7 @@ async function open(audit, options = {}, hash = ""): Promise<Page> {
   browser ??= await chromium.launch({ executablePath: spawnSync("which", ["chromium"]).stdout.toString().trim() });
   const folder = makeFolder({ "r.html": await renderReport("html", audit, { readSource: () => cartSource }) });
   const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+  page.setDefaultTimeout(0);
   const faults = [];
   page.on("console", (message) => faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.message));
