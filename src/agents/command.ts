@@ -27,7 +27,10 @@ export async function createCommandAgent(settings: AgentSettings): Promise<Agent
   const cwd = process.cwd();
   // A bare path is taken whole, so that one with spaces needs no second pair of quotes.
   const shell = !(/[\\/]/.test(command) && isFile(resolve(cwd, command)));
-  if (shell) await requireProgram(command, cwd);
+  const program = shell ? firstWord(command) : command;
+  if (program !== undefined && !(await canRun(program, cwd))) {
+    throw new UsageError(`The agent command's program, ${program}, was not found or is not executable.`, remedy);
+  }
 
   return {
     name: "command",
@@ -60,16 +63,17 @@ function replyFrom({ code, stdout, stderr }: Exited): Reply {
   return kind === "busy" ? { kind, reason, retryAfterMs: waitIn(output) } : { kind, reason };
 }
 
-/** Checks the first word where it is a plain one. Anything that the shell must expand is found out on the first job. */
-async function requireProgram(command: string, cwd: string): Promise<void> {
+/** Undefined where the shell must expand it. A fault there is found out on the first job. */
+function firstWord(command: string): string | undefined {
   const match = /^\s*(?:'([^']+)'|"([^"$`\\]+)"|([\p{L}\p{N}_./@+-]+))(?:\s|$)/u.exec(command);
-  const word = match?.[1] ?? match?.[2] ?? match?.[3];
-  if (word === undefined || process.platform === "win32") return;
-  const args = ["-c", 'command -v -- "$1"', "sh", word];
+  return match?.[1] ?? match?.[2] ?? match?.[3];
+}
+
+async function canRun(program: string, cwd: string): Promise<boolean> {
+  if (process.platform === "win32") return true;
+  const args = ["-c", 'case $1 in */*) test -f "$1" && test -x "$1" ;; *) command -v -- "$1" ;; esac', "sh", program];
   const outcome = await runProgram({ program: "/bin/sh", args, cwd, env: process.env }, 30_000);
-  if (outcome.kind === "exited" && outcome.code !== 0) {
-    throw new UsageError(`The agent command's program, ${word}, was not found or is not executable.`, remedy);
-  }
+  return outcome.kind !== "exited" || outcome.code === 0;
 }
 
 function isFile(path: string): boolean {

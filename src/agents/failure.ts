@@ -15,9 +15,10 @@ const shortQuota = /per[ _-]?(minute|second)/i;
 const rateLimit = /rate[ _-]?limit|too many requests|overloaded|\b(HTTP|status|error|code)\W{0,3}429\b/i;
 const tooLong =
   /(prompt|input|request) (is )?too (long|large)|context[_ ](length|window|size)|exceeds the maximum number of tokens/i;
+const refusal = /content[_ ]filter|(usage|content|cyber)[_ ]polic|flagged (as|for)/i;
 const noLogin = /not logged in|api[_ -]?key (is )?(not valid|invalid|missing)|(invalid|incorrect) (x-)?api[_ -]?key/i;
 const noModel =
-  /model[_ ]?not[_ ]?found|(unknown|invalid|no such|not a valid) model|\bmodels?\b.{0,100}(not found|not exist|is not supported when|retired|deprecated|decommissioned|no longer)/i;
+  /model[_ ]?not[_ ]?found|requested entity was not found|(unknown|invalid|no such|not a valid) model|\bmodels?\b.{0,100}(not found|not exist|is not supported when|retired|deprecated|decommissioned|no longer)/i;
 const badEffort = /\b(reasoning[._ ])?effort\b|thinking[._ ]?(level|budget)|support thinking/i;
 const lostConnection =
   /ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|EPIPE|fetch failed|socket|(cannot|unable to) connect|connection (error|refused|reset|closed|failed)|error sending request|stream disconnected|timed out|terminated|high demand|at capacity/i;
@@ -27,6 +28,7 @@ export function classify({ message, status, retryAfterMs }: Failure, loginRemedy
   const reason = brief(status && !message.includes(`${status}`) ? `HTTP ${status}: ${message}` : message);
   if (status === 402 || saysQuota(message)) return { kind: "exhausted", reason };
   if (status === 413 || tooLong.test(message)) return { kind: "failed", reason: `The prompt is too long. ${reason}` };
+  if (refusal.test(message)) return { kind: "failed", reason: `The model refused. ${reason}` };
   if (status === 408 || status === 429 || (status ?? 0) >= 500 || rateLimit.test(message)) {
     return { kind: "busy", reason, retryAfterMs: retryAfterMs ?? waitIn(message) };
   }

@@ -11,6 +11,8 @@ export interface Invocation {
   env: NodeJS.ProcessEnv;
   stdin?: string;
   shell?: boolean;
+  /** Sees output as it comes. Returning true ends the program, which then counts as having exited. */
+  hasSeenEnough?(stream: "stdout" | "stderr", text: string): boolean;
 }
 
 export interface Exited {
@@ -21,8 +23,7 @@ export interface Exited {
   stderr: string;
 }
 
-export type Outcome =
-  Exited | { kind: "stopped"; reason: string; stdout: string } | { kind: "not-started"; reason: string };
+export type Outcome = Exited | { kind: "stopped"; reason: string } | { kind: "not-started"; reason: string };
 
 const maxOutputBytes = 64 * 1024 * 1024;
 const graceMs = 2000;
@@ -37,7 +38,7 @@ process.once("exit", () => {
 /** Runs a program to its end, and leaves none of its children behind. Rejects only when `signal` aborts. */
 export async function runProgram(invocation: Invocation, limitMs: number, signal?: AbortSignal): Promise<Outcome> {
   signal?.throwIfAborted();
-  const { program, args, cwd, env, stdin, shell } = invocation;
+  const { program, args, cwd, env, stdin, shell, hasSeenEnough } = invocation;
   const child = spawn(program, args, { cwd, env, shell, detached: !isWindows, windowsHide: true });
   const { pid } = child;
   if (pid === undefined) {
@@ -49,13 +50,16 @@ export async function runProgram(invocation: Invocation, limitMs: number, signal
 
   let stopReason: string | undefined;
   let stopping: Promise<void> | undefined;
-  const stop = (reason: string) => {
+  const stop = (reason?: string) => {
     stopReason ??= reason;
     stopping ??= stopTree(pid);
   };
   const overflow = () => stop(`printed more than ${maxOutputBytes / 1024 / 1024} MB`);
   const stdout = collect(child.stdout, overflow);
   const stderr = collect(child.stderr, overflow);
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream].on("data", (chunk: Buffer) => hasSeenEnough?.(stream, chunk.toString()) && stop());
+  }
   const timer = setTimeout(() => stop(overTime(limitMs)), limitMs);
   const abort = () => stop("was interrupted");
   signal?.addEventListener("abort", abort);
@@ -74,7 +78,7 @@ export async function runProgram(invocation: Invocation, limitMs: number, signal
 
   if (stopReason === undefined) return { kind: "exited", code, stdout: stdout(), stderr: stderr() };
   signal?.throwIfAborted();
-  return { kind: "stopped", reason: stopReason, stdout: stdout() };
+  return { kind: "stopped", reason: stopReason };
 }
 
 export function overTime(limitMs: number): string {

@@ -70,8 +70,7 @@ export async function converse(
     if (results.length === 0 && step.finishReason === "other") {
       return { kind: "busy", reason: "The server's reply ended before the model had finished." };
     }
-    if (results.length === 0 || (mustAnswer && step.text.trim())) return { kind: "answered", text: step.text };
-    if (mustAnswer) return { kind: "failed", reason: "The model kept calling tools when told to answer." };
+    if (results.length === 0 || mustAnswer) return { kind: "answered", text: step.text };
 
     messages.push(...step.messages);
     const used = tokens ? tokens.input + tokens.output + estimate(results) : estimate(messages);
@@ -142,10 +141,10 @@ function failedReply(failure: Failure, { apiKey, keyVariable, baseURL }: Endpoin
   return classify({ ...failure, message }, remedy);
 }
 
-/** Ollama cuts a prompt to its context, 2,048 tokens or more, without a word. No text has eight characters a token. */
+/** Ollama cuts a prompt to its context without a word. Runs aside, no text has eight characters a token. */
 function droppedPrompt({ endpoint }: Model, job: Job, tokens: Tokens | undefined): Reply | undefined {
-  if (endpoint.protocol.id !== "compatible" || !tokens || tokens.input < 2000) return undefined;
-  if (job.prompt.replace(/(\s|\W)\1+/g, "$1").length < tokens.input * 8) return undefined;
+  if (endpoint.provider !== "ollama" || !tokens || tokens.input < 1000) return undefined;
+  if (job.prompt.replace(/(\W)\1+/g, "$1").length < tokens.input * 8) return undefined;
   const reason = `The server read only ${tokens.input} tokens of the prompt. Raise its context, or set contextTokens.`;
   return { kind: "failed", reason };
 }

@@ -1,3 +1,4 @@
+import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "smol-toml";
@@ -35,8 +36,7 @@ interface Connection {
 
 /** `--ignore-user-config` would also drop where to connect and how to log in, so that much is carried over. */
 export async function connectionFor(settings: AgentSettings): Promise<Connection> {
-  const file = join(process.env.CODEX_HOME || join(homedir(), ".codex"), "config.toml");
-  const own = await readUserFile<UserConfig>(file, parse);
+  const own = await readUserFile<UserConfig>(join(codexHome(), "config.toml"), parse);
   const { model_provider: id = "openai", chatgpt_base_url, cli_auth_credentials_store } = own;
   const custom = own.model_providers?.[id];
   const key = namedKey(settings);
@@ -89,6 +89,24 @@ function moveSecrets({ experimental_bearer_token: token, http_headers, ...provid
     env[`REDHANDED_HEADER_${index}`] = value;
   }
   return provider;
+}
+
+/** `$name` in audited code would pull in the user's skill of that name, and no one switch turns skills off. */
+export async function skillsOff(): Promise<Record<string, unknown>> {
+  const roots = [join(codexHome(), "skills"), join(homedir(), ".agents/skills"), "/etc/codex/skills"];
+  const paths = (await Promise.all(roots.map((root) => skillsIn(root, 6)))).flat();
+  return { "skills.config": paths.map((path) => ({ path, enabled: false })) };
+}
+
+async function skillsIn(folder: string, depth: number): Promise<string[]> {
+  const names = await readdir(folder).catch((): string[] => []);
+  const deeper = depth === 0 ? [] : names.filter((name) => !name.startsWith(".") && name !== "node_modules");
+  const nested = await Promise.all(deeper.map((name) => skillsIn(join(folder, name), depth - 1)));
+  return [...(names.includes("SKILL.md") ? [join(folder, "SKILL.md")] : []), ...nested.flat()];
+}
+
+function codexHome(): string {
+  return process.env.CODEX_HOME || join(homedir(), ".codex");
 }
 
 export function configFlags(config: Record<string, unknown>): string[] {

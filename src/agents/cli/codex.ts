@@ -8,7 +8,7 @@ import type { Exited } from "../process.js";
 import type { Price } from "../settings.js";
 import { strictSchema } from "../strict-schema.js";
 import type { Reply } from "../types.js";
-import { configFlags, connectionFor } from "./codex-config.js";
+import { configFlags, connectionFor, skillsOff } from "./codex-config.js";
 import { parseEvents, parseOutput } from "./json.js";
 import { answerWith, type Cli, crashed, inquire, locatedPrompt, serverName, toolTimeoutMs } from "./program.js";
 
@@ -31,6 +31,7 @@ export const codex: Cli = {
     const { env, config, providerModel } = await connectionFor(settings);
     const model = (tier: Tier) =>
       settings.model ?? settings.models?.[tier] ?? providerModel ?? modelFor(settings, tier);
+    const fixed = { ...confinement, ...config, ...(await skillsOff()) };
     const listing = await inquire(program, ["debug", "models", "--bundled"], env);
     const known = parseOutput<{ models?: KnownModel[] }>(listing?.stdout)?.models ?? [];
     const effortAt = (tier: Tier) =>
@@ -59,7 +60,7 @@ export const codex: Cli = {
             ...["exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"],
             ...["--ignore-user-config", "--ignore-rules", `--model=${model(job.tier)}`],
             ...(schema ? ["--output-schema", schemaFile] : []),
-            ...configFlags({ ...confinement, ...config, ...server, model_reasoning_effort: effortAt(job.tier) }),
+            ...configFlags({ ...fixed, ...server, model_reasoning_effort: effortAt(job.tier) }),
             "-",
           ];
           return { program, args, env, cwd: scratch.empty, stdin: locatedPrompt(job) };
@@ -73,8 +74,8 @@ export const codex: Cli = {
 /** Set as config keys, because `--disable` fails on a feature that this version of Codex does not know. */
 const unwantedFeatures = [
   ...["hooks", "plugins", "apps", "memories", "goals", "multi_agent", "skill_mcp_dependency_install"],
-  ...["browser_use", "computer_use", "image_generation", "view_image"],
-  ...["shell_snapshot", "daemon_auto_start", "unbounded_connection_retries"],
+  ...["browser_use", "computer_use", "image_generation", "view_image", "sleep_tool"],
+  ...["shell_snapshot", "daemon_auto_start", "enable_request_compression", "unbounded_connection_retries"],
 ];
 
 const confinement = {

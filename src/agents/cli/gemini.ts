@@ -3,7 +3,7 @@ import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { UsageError } from "../../contract/errors.js";
-import { type Tier, tiers } from "../../contract/job.js";
+import { type Job, type Tier, tiers } from "../../contract/job.js";
 import { classify } from "../failure.js";
 import { catalog, modelFor, priceOf, spendOf } from "../models.js";
 import type { Exited } from "../process.js";
@@ -74,10 +74,10 @@ export const gemini: Cli = {
             args: ["--output-format=json", `--model=${name}`, "--policy", policyFile, "--extensions", "none"],
             env: { ...env, ...switches, GEMINI_CLI_HOME: scratch.root },
             cwd: scratch.empty,
-            stdin: `The repository is not in your working directory. Only your tools can read it.\n\n${job.prompt}`,
+            stdin: `The repository is not in your working directory. Only your tools can read it.\n\n${escapeFolder(job.prompt)}`,
           };
         },
-        (exited, job) => replyFrom(exited, priceAt(job.tier)),
+        (exited, job) => replyFrom(exited, job, priceAt(job.tier)),
       ),
     };
   },
@@ -159,6 +159,16 @@ function authTypeIn(env: NodeJS.ProcessEnv): string | undefined {
   return env.GEMINI_API_KEY ? "gemini-api-key" : undefined;
 }
 
+/** `@./` or `@.)` names the empty folder itself. Once any `@path` resolves, Gemini CLI respaces all the others. */
+function escapeFolder(prompt: string): string {
+  return prompt.replace(/(?<!\\)@(?=(\.\/|\\\.)[./]*(?![\w./-])|\.[,;:!?()[\]{}"'`])/g, "\\@");
+}
+
+/** Undoes `escapeFolder` in the JSON of an answer, so that its quotes match the source. */
+function restoreQuotes(answer: string, { prompt }: Job): string {
+  return escapeFolder(prompt) === prompt ? answer : answer.replace(/\\\\@(?=(\\\\)?\.)/g, "@");
+}
+
 interface Output {
   response?: string;
   stats?: {
@@ -169,7 +179,7 @@ interface Output {
 
 const authExitCode = 41;
 
-function replyFrom(exited: Exited, price: Price | undefined): Reply {
+function replyFrom(exited: Exited, job: Job, price: Price | undefined): Reply {
   // An error's JSON comes last on stderr, after any stack traces.
   const output =
     parseOutput<Output>(exited.stdout) ??
@@ -184,7 +194,7 @@ function replyFrom(exited: Exited, price: Price | undefined): Reply {
     output: (tokens.candidates ?? 0) + (tokens.thoughts ?? 0),
   }));
   const spend = output.stats && spendOf(calls, price);
-  if (!output.error) return { kind: "answered", text: output.response ?? "", spend };
+  if (!output.error) return { kind: "answered", text: restoreQuotes(output.response ?? "", job), spend };
   const { message = "Gemini CLI gave no reason.", code } = output.error;
   const status = Number(code) >= 400 ? Number(code) : undefined;
   return { ...classify({ message, status }, gemini.loginRemedy), spend };

@@ -2,23 +2,14 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { UsageError } from "../../contract/errors.js";
 import { tiers } from "../../contract/job.js";
-import { brief, classify, retryAfterIn, stoppedShort } from "../failure.js";
-import { highestEffort, modelsFor, priceOf, smallest, spendOf, splitModel } from "../models.js";
-import type { Exited } from "../process.js";
-import { type AgentSettings, namedKey, type Price } from "../settings.js";
-import type { JobContext, Reply } from "../types.js";
+import { brief } from "../failure.js";
+import { highestEffort, modelsFor, priceOf, smallest, splitModel } from "../models.js";
+import { type AgentSettings, namedKey } from "../settings.js";
+import type { JobContext } from "../types.js";
 import { awsLogin, type Environment, googleCloudLogin, keepVariables } from "./environment.js";
-import { parseEvents, parseOutput, parseSettings } from "./json.js";
-import {
-  answerWith,
-  type Cli,
-  crashed,
-  inquire,
-  locatedPrompt,
-  readUserFile,
-  serverName,
-  toolTimeoutMs,
-} from "./program.js";
+import { parseOutput, parseSettings } from "./json.js";
+import { replyFrom, retryWatcher } from "./opencode-output.js";
+import { answerWith, type Cli, inquire, locatedPrompt, readUserFile, serverName, toolTimeoutMs } from "./program.js";
 
 const modelRemedy = "Pass --model provider/model; `opencode models` lists them.";
 
@@ -73,18 +64,23 @@ export const opencode: Cli = {
           const model = models[job.tier];
           const variant = variants.get(model);
           const config = { ...shared, agent: agentFor(job.cwd), mcp: { ...shared.mcp, ...serverFor(toolServer) } };
-          // A title of our own saves the request that would write one.
-          const args = ["run", "--format=json", "--pure", "--title=redhanded", "--agent=redhanded", `--model=${model}`];
+          const args = [
+            ...["run", "--format=json", "--pure", "--print-logs", "--log-level=ERROR"],
+            // A title of our own saves the request that would write one.
+            ...["--title=redhanded", "--agent=redhanded", `--model=${model}`],
+            ...(variant ? [`--variant=${variant}`] : []),
+          ];
           return {
             program,
-            args: variant ? [...args, `--variant=${variant}`] : args,
+            args,
             env: { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
             // Started in the repository, OpenCode runs its plugins whatever it is told.
             cwd: scratch.empty,
             stdin: locatedPrompt(job),
+            hasSeenEnough: retryWatcher(),
           };
         },
-        (exited, job) => replyFrom(exited, priceOf(settings, models[job.tier]), isPriced(models[job.tier])),
+        (exited, job) => replyFrom(opencode, exited, priceOf(settings, models[job.tier]), isPriced(models[job.tier])),
       ),
     };
   },
@@ -178,43 +174,4 @@ function variantFor(name: string, model: OfferedModel | undefined, chosen: strin
   if (chosen === undefined || offered.includes(chosen)) return chosen ?? highestEffort(offered);
   const remedy = offered.length > 0 ? `Choose one of: ${offered.join(", ")}.` : "Leave out --effort.";
   throw new UsageError(`${name} has no effort "${chosen}".`, remedy);
-}
-
-interface Event {
-  type?: string;
-  part?: {
-    messageID?: string;
-    text?: string;
-    reason?: string;
-    cost?: number;
-    tokens?: { input?: number; output?: number; reasoning?: number; cache?: { read?: number; write?: number } };
-  };
-  error?: { name?: string; data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> } };
-}
-
-function replyFrom(exited: Exited, price: Price | undefined, isPriced: boolean): Reply {
-  const events = parseEvents<Event>(exited.stdout);
-  const steps = events.flatMap(({ type, part }) => (type === "step_finish" && part ? [part] : []));
-  const calls = steps.map(({ tokens: { input = 0, output = 0, reasoning = 0, cache = {} } = {} }) => {
-    const { read = 0, write = 0 } = cache;
-    return { input: input + read + write, cacheRead: read, cacheWrite: write, output: output + reasoning };
-  });
-  const spend = spendOf(calls, price);
-  if (isPriced) spend.costUsd ??= steps.reduce((total, step) => total + (step.cost ?? 0), 0);
-
-  const last = steps.at(-1);
-  const short = stoppedShort(last?.reason);
-  if (short) return { ...short, spend };
-  const error = events.findLast(({ type }) => type === "error")?.error;
-  if (error) {
-    const { message = `${error.name}`, statusCode, responseHeaders } = error.data ?? {};
-    const status = error.name === "ProviderAuthError" ? 401 : statusCode;
-    return {
-      ...classify({ message, status, retryAfterMs: retryAfterIn(responseHeaders) }, opencode.loginRemedy),
-      spend,
-    };
-  }
-  if (!last) return crashed(opencode, exited);
-  const texts = events.filter(({ type, part }) => type === "text" && part?.messageID === last.messageID);
-  return { kind: "answered", text: texts.map(({ part }) => part?.text).join(""), spend };
 }
