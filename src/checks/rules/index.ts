@@ -51,9 +51,12 @@ export async function runRules(snapshot: Snapshot, graph: Graph, options: RulesO
     }
     result.checkedFiles++;
     const hits = hitsIn(file.path, outcome, project).sort((a, b) => a.hit.at.start - b.hit.at.start);
+    const said = new Set<string>();
     for (const { rule, hit } of hits) {
       const claim = claimOf(rule, hit, file.path, project);
-      if (!claim) continue;
+      const key = `${claim?.startLine} ${hit.title}`;
+      if (!claim || said.has(key)) continue;
+      said.add(key);
       if (rule.leadsOnly || hit.lead || mayBeDeliberate(file, claim)) result.leads.push(leadOf(claim));
       else result.findings.push(claim);
     }

@@ -29,6 +29,7 @@ checkRule("argument-count", {
         "class A:\n    def __init__(self, a):\n        self.f() # !\n    def f(self, b):\n        print(b)\nA() # !",
     },
   ],
+  leads: [{ "a.js": "function user(name, email) { return { name, email }; }\nuser('a'); // !" }],
   spares: [
     { "a.js": "function f(a /*, context */) { g(a); }\nf(1, 2);" },
     { "a.py": "class A:\n    def wrap(f):\n        return f\n    g = wrap(print)" },

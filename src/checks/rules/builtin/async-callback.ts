@@ -38,7 +38,7 @@ export const asyncCallback: Rule = {
 /** The callback fills a variable after an `await`, and the very next statement returns that variable. */
 function isFollowedByUse(statement: { start: number; end: number } | null | undefined, text: string): boolean {
   if (!statement) return false;
-  const returned = /^\s*return (\w+)\b/.exec(text.slice(statement.end, statement.end + 100))?.[1];
+  const returned = /^\s*(?:\/\/.*\s*)?return (\w+)\b/.exec(text.slice(statement.end, statement.end + 100))?.[1];
   const body = text.slice(statement.start, statement.end);
   return (
     returned !== undefined && /\bawait\b/.test(body) && new RegExp(`\\b${returned}(\\.push\\(| ?\\+=|\\[)`).test(body)

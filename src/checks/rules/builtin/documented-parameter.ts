@@ -45,12 +45,17 @@ function inScript(node: FunctionNode, source: ScriptSource): Hit | undefined {
     !node.body ||
     (node.body.type === "BlockStatement" && node.body.body.every(({ type }) => type === "ThrowStatement"));
   if (isStub || !names.every((name) => name !== undefined) || acceptsUndeclared(node, source)) return undefined;
-  const documented = [...doc.value.matchAll(/^[ \t*]*@param[ \t]+/gm)].flatMap((tag) => {
+  const tags = [...doc.value.matchAll(/^[ \t*]*@param[ \t]+/gm)];
+  const documented = tags.flatMap((tag) => {
+    // A tag that is indented under another describes a callback's parameter.
+    if (tag[0].indexOf("@") > (tags[0]?.[0].indexOf("@") ?? 0)) return [];
     const from = afterType(doc.value, tag.index + tag[0].length);
     const isTyped = from > tag.index + tag[0].length;
-    const [whole, name, after = ""] = /^[ \t]*\[?([A-Za-z_$][\w$]*)(?![\w$.[])(.*)/.exec(doc.value.slice(from)) ?? [];
+    const [whole, name, after = ""] = /^[ \t]*\[?([A-Za-z_$][\w$]*)(?![\w$.['])(.*)/.exec(doc.value.slice(from)) ?? [];
     // A tag may go straight to its description: `@param {string} the name`.
     const isProse = /^(the|a|an|[A-Z][a-z]*)$/.test(name ?? "") || (!isTyped && !/^\s*([-:]|[A-Z]|$)/.test(after));
+    // Some put the name where the type belongs: `@param {done} callback`.
+    if (names.includes(doc.value.slice(tag.index + tag[0].length + 1, from - 1))) return [];
     const start = doc.start + 2 + from;
     return whole && name && !isProse ? { name, start, end: start + whole.length } : [];
   });

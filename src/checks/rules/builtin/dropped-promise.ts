@@ -1,3 +1,4 @@
+import { instanceStep } from "../facts.js";
 import type { Rule } from "../rule.js";
 
 export const droppedPromise: Rule = {
@@ -8,7 +9,7 @@ export const droppedPromise: Rule = {
   severity: "high",
   silent: true,
   tags: ["error-handling"],
-  call({ target, targetFile, file, use, at, tried, inAsync }) {
+  call({ target, targetFile, file, use, at, tried, inAsync, callee }) {
     if (!target.async || use !== "dropped") return undefined;
     const hit = {
       at,
@@ -18,7 +19,9 @@ export const droppedPromise: Rule = {
     };
     if (file.endsWith(".py")) {
       const why = "A coroutine does nothing until it is awaited, so its body never runs.";
-      return { ...hit, why, fix: "Await it, or hand it to `asyncio.create_task`." };
+      // Some libraries wrap their async methods at run time, so that plain code can call them.
+      const lead = !inAsync && typeof callee !== "string" && callee.path.includes(instanceStep);
+      return { ...hit, why, fix: "Await it, or hand it to `asyncio.create_task`.", lead };
     }
     if (target.catches || target.stub || (!tried && !inAsync)) return undefined;
     return {

@@ -41,8 +41,8 @@ export const missingExport: Rule = {
 
 function mayExist({ name, owner, how, guarded }: LinkedUse, format: string, project: Project): boolean {
   if (/^__\w+(__|Module)$/.test(name) || name in Object.prototype || project.anyFile("patched", name)) return true;
-  if (project.paths.has(`${owner.file}i`) || project.paths.has(owner.file.replace(/\.([cm]?)js$/, ".d.$1ts")))
-    return true;
+  const declarations = owner.file.replace(/\.py$/, ".pyi").replace(/\.([cm]?)js$/, ".d.$1ts");
+  if (declarations !== owner.file && project.paths.has(declarations)) return true;
   if (format === "esm" && how === "imported") {
     // A JavaScript file exports its JSDoc and Flow types too.
     return !/\.[cm]?tsx?$/.test(owner.file) && (guarded || /@(typedef|callback)\b/.test(project.text(owner.file)));

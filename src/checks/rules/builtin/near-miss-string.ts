@@ -37,7 +37,7 @@ export const nearMissString: Rule = {
         fix: `Use "${meant.value}" in both places.`,
         promise: { file: meant.file, start: meant.at.start },
         // Two styles of one word, or two forms of it, often come from two systems.
-        lead: bare(value) === bare(meant.value) ? !isEvent && meant.file !== file : isInflection(value, meant.value),
+        lead: bare(value) === bare(meant.value) ? isEvent || meant.file !== file : isInflection(value, meant.value),
       };
     });
   },

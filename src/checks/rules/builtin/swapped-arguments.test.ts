@@ -13,6 +13,12 @@ checkRule("swapped-arguments", {
       "a.go": "package m\nfunc f(user, password string) {\n\tlogin(password, user) // !\n}",
     },
   ],
+  leads: [
+    {
+      "b.js": "export function link(node, parentNode) {}",
+      "a.js": "import { link } from './b.js';\nlink(parentNode, node); // !",
+    },
+  ],
   spares: [
     { "a.js": "function f(width, height) { if (width < height) return f(height, width); }" },
     {

@@ -27,10 +27,15 @@ export const swappedArguments: Rule = {
       why: "Each value is used as the other.",
       fix: "Swap the two arguments.",
       promise: { file: targetFile, start: target.start },
-      lead: sides.test(first) || sides.test(second),
+      // `node` and `parentNode` are two things of one kind, and change roles from call to call.
+      lead: sides.test(first) || sides.test(second) || isKindOf(first, second) || isKindOf(second, first),
     };
   },
 };
+
+function isKindOf(name: string, other: string): boolean {
+  return bare(name).endsWith(bare(other));
+}
 
 function crossedPair({ target, args, spread }: LinkedCall): [string, string] | undefined {
   if (spread || args.length < 2 || args.length > target.params.length) return undefined;

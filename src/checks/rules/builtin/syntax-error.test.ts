@@ -18,6 +18,7 @@ checkRule("syntax-error", {
     { "test/inputs/a.js": "let = = 1; // !" },
   ],
   spares: [
+    { "a.js": "declare module 'a' {\n  declare function f<+T>(T, ?T): void;\n}" },
     { "a.js": "// @flow\nexport function f(a: ?string, b: {| c: number |}) {}" },
     { "a.js": "function f(a: ?string): number { return 1; }" },
     { "a.js": "export const a = <p>{1}</p>;" },

@@ -3,7 +3,7 @@ import type { Rule } from "../rule.js";
 
 /** Flow, by its pragma or by forms that only it has. */
 const flow =
-  /@(no)?flow\b|^\s*(import\s+typeof\b|(export\s+)?opaque\s+type\b|declare\s+(export|module\.exports)\b)|\{\||\w\??\)?: \?[\w({]|%checks/m;
+  /@(no)?flow\b|^\s*(import\s+typeof\b|(export\s+)?opaque\s+type\b|declare\s+(export|module|class|function|var|type)\b)|\{\||\w\??\)?: \?[\w({]|%checks/m;
 /** Placeholders of EJS, Handlebars, Jinja, PHP and the like, front matter, and preprocessor lines. */
 const template =
   /<%|<\?(php|=)|\{%|(?<!=)\{\{[-~]?\s*[#/>.$]?[\w.]+(\s*[|\w][^{}\n:]*)?\s*[-~]?\}\}|^#\s*(if|ifdef|include|import|define)\b|^---\n/m;

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Node } from "oxc-parser";
 import type { Callable, Param } from "../facts.js";
 import { enclosing, textOf, within } from "../source.js";
@@ -5,6 +6,7 @@ import { type FunctionNode, isFunction } from "./scopes.js";
 import { enclosingFunction, givenName, keyOf, memberOf, type ScriptSource } from "./source.js";
 
 export const arithmetic = new Set(["+", "-", "*", "/", "%", "**"]);
+const optionalByName = /opt|config|param|callback|^(cb|done|err|error|msg|message|context|ctx|target)$/i;
 
 /** What a function asks of its callers and gives back. */
 export function callableOf(node: FunctionNode, source: ScriptSource): Callable {
@@ -15,12 +17,13 @@ export function callableOf(node: FunctionNode, source: ScriptSource): Callable {
   const stub =
     body?.type === "BlockStatement" && (!last || (statements.length === 1 && last.type === "ThrowStatement"));
   const declared = (node.params as Node[]).filter((param) => textOf(param, source).split(/\b/)[0] !== "this");
+  const name = givenName(node);
   const doc = source.docOf(node)?.value ?? "";
   const firstReturn = returns.find((each) => !isForEmptyInput(each, source))?.start ?? node.end;
   const gives = !last || last.type === "ThrowStatement" || node.generator || returns.some((each) => each.argument);
   return {
     kind: "function",
-    name: givenName(node),
+    name: name === "default" ? posix.parse(source.path).name : name,
     start: node.start,
     params: declared.flatMap((param) =>
       param.type === "RestElement" ? [] : paramOf(param, node, firstReturn, doc, source),
@@ -57,13 +60,18 @@ function paramOf(declared: Node, owner: FunctionNode, firstReturn: number, doc: 
     mayBeVoid(pattern, source) ||
     doc.includes(`[${name}]`) ||
     doc.includes(`=} ${name}`);
+  const isUnchecked = uses.length > 0 && !uses.some(isChecked);
+  const isDemanded = isUnchecked && uses.some((use) => use.start < firstReturnEnd(use) && isSureDemand(use, owner));
   const needed =
-    pattern.type !== "Identifier" ||
-    (!uses.some(isChecked) && uses.some((use) => use.start < firstReturnEnd(use) && isSureDemand(use, owner)));
+    pattern.type !== "Identifier" || isDemanded
+      ? "surely"
+      : isUnchecked && !optionalByName.test(name)
+        ? "maybe"
+        : undefined;
   return {
     name,
     optional: optional || undefined,
-    needed: (!optional && needed) || undefined,
+    needed: optional ? undefined : needed,
     keys: pattern.type === "ObjectPattern" ? keysOf(pattern) : keysRead(uses),
   };
 
