@@ -29,6 +29,9 @@ withGo("what Go lacks is no bug", async () => {
     "generated/go.mod": goMod,
     "generated/.gitignore": "*.pb.go\n",
     "generated/a.go": usesName,
+    "graph/go.mod": "module m\n\ngo 1.15\n\nrequire example.test/absent v1.0.0\n",
+    "graph/go.sum": `example.test/absent v1.0.0/go.mod h1:${"A".repeat(43)}=\n`,
+    "graph/a.go": 'package a\n\nimport _ "example.test/absent"\n',
     "newer/go.mod": "module m\n\ngo 1.99\n",
     "newer/a.go": usesName,
     "platform/go.mod": goMod,
@@ -36,7 +39,7 @@ withGo("what Go lacks is no bug", async () => {
     "platform/a_windows.go": "package a\n\nconst Name = 1\n",
   };
   expect(digest(await check(files, { only: ["go build"] }))).toEqual(
-    ["dependency", "generated", "newer", "platform"].map((dir) => `go build in ${dir}: unavailable`),
+    ["dependency", "generated", "graph", "newer", "platform"].map((dir) => `go build in ${dir}: unavailable`),
   );
 });
 

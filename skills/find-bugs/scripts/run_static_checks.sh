@@ -75,7 +75,7 @@ make_copy() {
   mkdir "$copy" && cd "$origin" || return 1
   : >"$work/details"
   : >"$work/finished"
-  local file dir name
+  local file dir
   list_files | while IFS= read -r -d '' file; do
     case $file in *$'\n'*) continue ;; esac
     if [ -f "$file" ] && [ ! -L "$file" ]; then printf './%s\n' "${file#./}"; fi
@@ -89,9 +89,8 @@ make_copy() {
   while IFS= read -r dir; do
     [ -d "$origin/$dir/node_modules" ] || continue
     mkdir "$copy/$dir/node_modules" 2>/dev/null || continue
-    for name in "$origin/$dir"/node_modules/* "$origin/$dir"/node_modules/.bin; do
-      if [ -e "$name" ]; then ln -s "$name" "$copy/$dir/node_modules/"; fi
-    done
+    find "$origin/$dir/node_modules/" -mindepth 1 -maxdepth 1 \( -name .bin -o ! -name '.*' \) \
+      -exec sh -c 'ln -s "$@" "$0"' "$copy/$dir/node_modules/" {} +
   done < <(folders_with 'package\.json')
 }
 

@@ -18,7 +18,12 @@ export const go: Toolchain = {
 };
 
 function check(dir: string, argv: string[], parse: (text: string, session: Session) => Message[]): Check {
-  const run = async (session: Session) => parse((await session.run(argv)).text, session);
+  async function run(session: Session) {
+    const { text, code } = await session.run(argv);
+    const messages = parse(text, session);
+    if (messages.length === 0 && code !== 0) throw session.failure(lacking);
+    return messages;
+  }
   return { tool: argv.slice(0, 2).join(" "), dir, command: argv.join(" "), run };
 }
 
