@@ -1,4 +1,5 @@
 // The child process that turns one file into its stored facts.
+import { setFlagsFromString } from "node:v8";
 import { messageOf } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
 import { decodeText } from "../repo/text.js";
@@ -16,6 +17,9 @@ export interface ExtractTask {
   path: string;
 }
 
+// Inlining the large, mutually recursive visitors costs the optimiser more time than it saves them.
+setFlagsFromString("--no-turbo-inlining");
+
 serveTasks(async ({ dir, path }: ExtractTask): Promise<StoredFile> => {
   const source = readSource(dir, path);
   if (!source.bytes) return failedFile(path, source, source.reason);
@@ -30,7 +34,7 @@ serveTasks(async ({ dir, path }: ExtractTask): Promise<StoredFile> => {
       path,
       hash: source.hash,
       stamp: source.stamp,
-      outline: language.outline ? hashOf(language.outline(facts)) : source.hash,
+      outline: hashOf(language.outline(facts)),
       counts: { symbols: symbols.length, imports: 0, calls: 0 },
       parts: encodeParts({
         symbols,

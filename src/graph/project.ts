@@ -12,7 +12,7 @@ export function need(kind: keyof typeof needKinds, subject = ""): number {
   return quickHash(subject, Math.imul(needKinds[kind], 0x9e3779b1));
 }
 
-export interface WatchedProject {
+interface WatchedProject {
   project: Project;
   /** Runs `action`, and says what it consulted in the project. */
   watch<T>(action: () => T): { value: T; needs: number[] };
@@ -29,7 +29,7 @@ export function watchProject(dir: string, { files, otherPaths }: Pick<Store, "fi
   paths.onConsult = (key) => consulted.add(key);
   const facts = new Map<string, { need: number; facts: FileFacts | undefined }>();
   const texts = new Map<string, string | undefined>();
-  const sharedValues = new Map<string, unknown>();
+  const sharedValues = new Map<string, { need: number; value: unknown }>();
   const sharedNeeds = new Map<string, number[]>();
   const manifests = new Map<string, string>();
   const declarers = once(() => indexNames(files));
@@ -75,12 +75,13 @@ export function watchProject(dir: string, { files, otherPaths }: Pick<Store, "fi
       return cached(declarerSets, name, () => new Set(declarers().get(name)));
     },
     shared<T>(key: string, compute: () => T) {
-      consulted.add(need("shared", key));
-      return cached(sharedValues, key, () => {
+      const entry = cached(sharedValues, key, () => {
         const { value, needs } = watch(compute);
         sharedNeeds.set(key, needs);
-        return value;
-      }) as T;
+        return { need: need("shared", key), value };
+      });
+      consulted.add(entry.need);
+      return entry.value as T;
     },
   };
   return { project, watch, sharedNeeds, manifests };

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { addTo, cached } from "./collections.js";
 import { languageOf } from "./languages/index.js";
 import type { FileFacts, FileLinks, Language } from "./languages/language.js";
-import { need, type WatchedProject, watchProject } from "./project.js";
+import { need, watchProject } from "./project.js";
 import { encodeParts, partOf, type Store, type StoredFile, type StoredLinks } from "./store.js";
 
 export interface Change extends Pick<Store, "files" | "otherPaths"> {
@@ -27,10 +27,12 @@ export function relink(previous: Store, change: Change): { store: Store; relinke
   const files = new Map(change.files);
   let relinked = 0;
   for (const [language, candidates] of affected) {
-    const all = () => [...files.values()].filter(({ path, failure }) => !failure && languageOf(path) === language);
-    const linked = language.outline ? linkEach(language, candidates, watched) : linkAll(language, all(), watched);
-    for (const file of linked) files.set(file.path, file);
-    relinked += linked.length;
+    const link = language.link(watched.project);
+    for (const file of candidates) {
+      const { value, needs } = watched.watch(() => link(file.path, watched.project.facts(file.path) as FileFacts));
+      files.set(file.path, withLinks(file, value, needs));
+    }
+    relinked += candidates.length;
   }
 
   const unchanged = previous.manifests.filter(([path]) => !change.changedManifests.includes(path));
@@ -79,24 +81,6 @@ function dropStaleValues(sharedNeeds: Map<string, number[]>, stale: Set<number>)
     }
   }
   return sharedNeeds;
-}
-
-function linkEach(language: Language, files: StoredFile[], { project, watch }: WatchedProject): StoredFile[] {
-  const link = language.link(project);
-  return files.map((file) => {
-    const { value, needs } = watch(() => link(file.path, project.facts(file.path) as FileFacts));
-    return withLinks(file, value, needs);
-  });
-}
-
-/** A language with no `outline` may keep anything between files, so its files are linked, and go stale, together. */
-function linkAll(language: Language, files: StoredFile[], { project }: WatchedProject): StoredFile[] {
-  const key = `language ${language.id}`;
-  return project.shared(key, () => {
-    const link = language.link(project);
-    const needs = [need("shared", key)];
-    return files.map((file) => withLinks(file, link(file.path, project.facts(file.path) as FileFacts), needs));
-  });
 }
 
 function withLinks(file: StoredFile, { imports, calls, inherits }: FileLinks, needs: number[]): StoredFile {

@@ -9,7 +9,7 @@ import type { SourceFile } from "./source.js";
 import type { SymbolFact } from "./types.js";
 
 /** Raise the number when the layout, or what any language extracts or links, changes. */
-const signature = Buffer.from(`redhanded graph 1 ${version}\n`);
+const signature = Buffer.from(`redhanded graph 2 ${version}\n`);
 const fileName = "graph.bin";
 const abandonedAfterMs = 60 * 60 * 1000;
 

@@ -9,11 +9,10 @@ export interface Language<Detail = unknown> {
   /** Called once a build. Returns the function that resolves one file's references. */
   link(project: Project<Detail>): (file: string, facts: FileFacts<Detail>) => FileLinks;
   /**
-   * The part of a file's facts that other files' links can depend on, as JSON. Without it, any change relinks every
-   * file of the language. With it, only files that consulted what changed are relinked, so `link` must keep nothing
-   * that it learnt from the project between files, except through `project.shared`.
+   * The part of a file's facts that other files' links can depend on, as JSON. Only the files that consulted what
+   * changed are relinked, so `link` must keep nothing from the project between files, except through `project.shared`.
    */
-  outline?(facts: FileFacts<Detail>): unknown;
+  outline(facts: FileFacts<Detail>): unknown;
 }
 
 export interface FileFacts<Detail = unknown> {

@@ -141,5 +141,7 @@ export function signatureKey(signature: TSSignature): string | undefined {
 
 export function isFunctionType(node: Node | null | undefined): boolean {
   if (node?.type === "TSTypeAnnotation") return isFunctionType(node.typeAnnotation);
+  // What a name stands for is not known until linking, but these endings are conventional.
+  if (node?.type === "TSTypeReference") return /(Fn|Func|Function|Callback)$/.test(namesOf(node.typeName).join());
   return node?.type === "TSUnionType" ? node.types.some(isFunctionType) : node?.type === "TSFunctionType";
 }

@@ -28,9 +28,10 @@ export function scriptLinker(project: Project<ScriptDetail>) {
     function targetsIn(value: Value, accept: (symbol: SymbolValue) => boolean): Target[] {
       const found = evaluator.find(value, (part) => ("index" in part && accept(part) ? part : undefined));
       const all = found?.kind === "union" ? found.of : [found];
+      const guess = all.length > 1 || value.kind === "union";
       return all
         .filter((each) => each !== undefined && "index" in each)
-        .map(({ unit, index }) => ({ to: { file: unit.file, symbol: index }, guess: all.length > 1 }));
+        .map(({ unit, index }) => ({ to: { file: unit.file, symbol: index }, guess }));
     }
 
     const guesses = new Map<string, Target[]>();

@@ -15,7 +15,10 @@ export interface Resolution {
 export function resolveSpecifier(project: Project, from: string, written: string): Resolution | undefined {
   const specifier = written.replace(/\?.*$/, "");
   const dir = posix.dirname(from);
-  if (/^\.\.?(\/|$)/.test(specifier)) return atPath(project, posix.join(dir, specifier));
+  if (/^\.\.?(\/|$)/.test(specifier)) {
+    const path = posix.join(dir, specifier);
+    return project.shared(`at ${path}`, () => atPath(project, path));
+  }
   if (specifier.startsWith("node:")) return undefined;
   const root = configRoot(project, dir);
   return project.shared(`resolve ${root}\0${specifier}`, () => resolveBare(project, root, specifier));

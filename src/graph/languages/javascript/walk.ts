@@ -8,7 +8,7 @@ import { visitFunction } from "./functions.js";
 import { visitModuleStatement } from "./modules.js";
 import { visitObject } from "./objects.js";
 import { type Lazy, lazy, type Scope } from "./scope.js";
-import { pathOf, requiredBy, stringOf } from "./syntax.js";
+import { pathOf, requiredBy, stringOf, unwrap } from "./syntax.js";
 import { unknown } from "./terms.js";
 import { resultOfCall, valueOfNode } from "./values.js";
 
@@ -142,7 +142,8 @@ export function visitChildren(draft: Draft, node: Node, scope: Scope): void {
 export function visitReturned(draft: Draft, node: Node, scope: Scope): void {
   const { returns, expectedReturn: expected } = scope.frame;
   returns?.push(() => valueOfNode(draft, node, scope));
-  if (node.type === "ObjectExpression") visitObject(draft, node, scope, { expected, hasSymbols: true });
+  const value = unwrap(node);
+  if (value.type === "ObjectExpression") visitObject(draft, value, scope, { expected, hasSymbols: true });
   else visit(draft, node, scope, expected);
 }
 
