@@ -74,6 +74,16 @@ testWith(clis.claude)("claude maps tiers to models, and passes on an answer that
   }
 });
 
+testWith(clis.claude)("claude puts no other model in place of a retired one that the user named", async () => {
+  const model = "claude-opus-4-8";
+  const mock = await startMockModel((_, { body }) =>
+    body.model === model ? { status: 404, message: `model: ${model}`, code: "not_found_error" } : goodAnswer,
+  );
+  useEnvironment(cliEnvironment("claude", mock));
+  const reply = await (await createAgent({ name: "claude", model })).answer(makeJob(), makeContext());
+  expect(reply).toMatchObject({ kind: "misconfigured", reason: expect.stringContaining(model) });
+});
+
 testWith(clis.codex)("codex names the credential that it sends", async () => {
   const settings = { name: "codex", baseUrl: "$URL/v1" } as const;
   const stored = { ".codex/auth.json": JSON.stringify({ OPENAI_API_KEY: "stored-key" }) };

@@ -108,7 +108,7 @@ describe.each(cliNames)("%s", (name) => {
       const [, kind] = cases[id];
       const before = mock.requests.length;
       expect(await agent.answer(makeJob({ prompt: `CASE-${id}` }), makeContext()), id).toMatchObject({ kind });
-      expect(mock.requests.length - before, id).toBeLessThanOrEqual(4);
+      expect(mock.requests.length - before, id).toBeLessThanOrEqual(id === "retired" ? 6 : 3);
     }
   });
 

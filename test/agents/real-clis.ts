@@ -32,7 +32,8 @@ export function bareEnvironment(mock: MockModel, ...installed: CliName[]): Recor
   }
   return {
     PATH: bin,
-    HOME: makeFolder(),
+    // OpenCode would install its plugin kit.
+    HOME: makeFolder({ ".npmrc": "offline=true\n" }),
     TMPDIR: makeFolder(),
     HTTP_PROXY: mock.url,
     HTTPS_PROXY: mock.url,

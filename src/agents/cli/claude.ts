@@ -77,6 +77,10 @@ const switches = {
   DISABLE_AUTOUPDATER: "1",
   CLAUDE_CODE_MAX_RETRIES: "1",
   MAX_STRUCTURED_OUTPUT_RETRIES: "2",
+  // Or the first request may go out before our tools are there.
+  MCP_CONNECTION_NONBLOCKING: "false",
+  MCP_CONNECT_TIMEOUT_MS: "60000",
+  MCP_TIMEOUT: "60000",
   MCP_TOOL_TIMEOUT: `${toolTimeoutMs}`,
 };
 

@@ -97,7 +97,7 @@ async function inScratch<T>(work: (scratch: Scratch) => Promise<T>): Promise<T> 
 
 /** The prompt, for a CLI that is started outside the repository so that it loads nothing from there. */
 export function locatedPrompt(job: Job): string {
-  return `The repository is in ${job.cwd}, not in your working directory. Paths below, and in your answer, are relative to it.\n\n${job.prompt}`;
+  return `Your working directory is empty. Look in ${job.cwd} instead.\n\n${job.prompt}`;
 }
 
 /** One of the user's own settings files. A broken one is an error, since it may say where their code is to go. */
