@@ -68,8 +68,8 @@ export interface Callable {
 export interface Param {
   name: string;
   optional?: boolean;
-  /** `surely` when the body must throw or compute nonsense without it; `maybe` when it is used and never checked. */
-  needed?: "surely" | "maybe";
+  /** The body is sure to throw or compute nonsense when it is undefined. */
+  needed?: boolean;
   only?: "keyword" | "position";
   /** All that it reads of an options object. */
   keys?: string[];

@@ -26,9 +26,7 @@ export const argumentCount: Rule = {
       (param, index) => (index >= passed || param.only === "keyword") && !keywords.includes(param.name),
     );
     const missing = unfilled.filter((param) => (checkerOf(call) ? !param.optional : param.needed));
-    const sure = checkerOf(call) ? missing : missing.filter(({ needed }) => needed === "surely");
-    if (sure.length > 0) return tooFew(call, sure);
-    return missing.length > 0 ? { ...tooFew(call, missing), lead: true } : undefined;
+    return missing.length > 0 ? tooFew(call, missing) : undefined;
   },
 };
 

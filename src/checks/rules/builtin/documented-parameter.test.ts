@@ -6,7 +6,8 @@ checkRule("documented-parameter", {
     { "a.py": 'def f(a):\n    """Does it.\n\n    :param int size: how big # !\n    """' },
     { "a.py": 'def f(a):\n    """Does it.\n\n    Args:\n        a: this\n        size (int): how big # !\n    """' },
   ],
-  spares: [{ "a.js": "/**\n * @param {Function} done\n *   @param {Error} error\n */\nfunction f(done) { g(); }" },
+  spares: [
+    { "a.js": "/**\n * @param {Function} done\n *   @param {Error} error\n */\nfunction f(done) { g(); }" },
     {
       "a.js":
         "/** @param {B} b */\nfunction f(/* b */) { g(); }\nclass A extends B {\n/** @param {B} b */\nf() { g(); } }",

@@ -6,7 +6,6 @@ import { type FunctionNode, isFunction } from "./scopes.js";
 import { enclosingFunction, givenName, keyOf, memberOf, type ScriptSource } from "./source.js";
 
 export const arithmetic = new Set(["+", "-", "*", "/", "%", "**"]);
-const optionalByName = /opt|config|param|callback|^(cb|done|err|error|msg|message|context|ctx|target)$/i;
 
 /** What a function asks of its callers and gives back. */
 export function callableOf(node: FunctionNode, source: ScriptSource): Callable {
@@ -60,18 +59,13 @@ function paramOf(declared: Node, owner: FunctionNode, firstReturn: number, doc: 
     mayBeVoid(pattern, source) ||
     doc.includes(`[${name}]`) ||
     doc.includes(`=} ${name}`);
-  const isUnchecked = uses.length > 0 && !uses.some(isChecked);
-  const isDemanded = isUnchecked && uses.some((use) => use.start < firstReturnEnd(use) && isSureDemand(use, owner));
   const needed =
-    pattern.type !== "Identifier" || isDemanded
-      ? "surely"
-      : isUnchecked && !optionalByName.test(name)
-        ? "maybe"
-        : undefined;
+    pattern.type !== "Identifier" ||
+    (!uses.some(isChecked) && uses.some((use) => use.start < firstReturnEnd(use) && isSureDemand(use, owner)));
   return {
     name,
     optional: optional || undefined,
-    needed: optional ? undefined : needed,
+    needed: (!optional && needed) || undefined,
     keys: pattern.type === "ObjectPattern" ? keysOf(pattern) : keysRead(uses),
   };
 
