@@ -1,6 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { type RulesResult, runRules } from "../../src/checks/rules/index.js";
-import { rules } from "../../src/checks/rules/registry.js";
 import { buildGraph } from "../../src/graph/index.js";
 import { readText } from "../../src/repo/text.js";
 import { makeFolder } from "../support/folders.js";
@@ -17,9 +16,8 @@ interface Cases {
 }
 
 export function checkRule(id: string, { flags, leads = [], spares }: Cases): void {
-  const rule = rules.find((each) => each.id === id);
   const cases = [
-    ...flags.map((files) => ({ verb: "flags", files, as: rule?.leadsOnly ? "lead" : "finding" })),
+    ...flags.map((files) => ({ verb: "flags", files, as: "finding" })),
     ...leads.map((files) => ({ verb: "gives a lead for", files, as: "lead" })),
     ...spares.map((files) => ({ verb: "spares", files, as: undefined })),
   ];

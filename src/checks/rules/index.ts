@@ -57,7 +57,7 @@ export async function runRules(snapshot: Snapshot, graph: Graph, options: RulesO
       const key = `${claim?.startLine} ${hit.title}`;
       if (!claim || said.has(key)) continue;
       said.add(key);
-      if (rule.leadsOnly || hit.lead || mayBeDeliberate(file, claim)) result.leads.push(leadOf(claim));
+      if (hit.lead || mayBeDeliberate(file, claim)) result.leads.push(leadOf(claim));
       else result.findings.push(claim);
     }
   }

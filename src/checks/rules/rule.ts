@@ -16,8 +16,6 @@ export interface Rule {
   /** True when the bug gives a wrong result with no error. */
   silent: boolean;
   tags?: string[];
-  /** Set on a rule that is wrong too often to be shown to the user without a model's review. */
-  leadsOnly?: true;
 
   // Hooks that see one file. Their hits are cached by its content.
   binary?(expression: Binary, source: Source): Hit | undefined;
@@ -47,7 +45,7 @@ export interface Hit extends Partial<Pick<Rule, "category" | "severity" | "silen
   fix: string;
   /** The line that the code contradicts. Without `file`, it is in the same file. */
   promise?: { file?: string; start: number };
-  /** For a shape that the rule is less sure of. */
+  /** Set where the rule is wrong too often to be shown to the user without a model's review. */
   lead?: boolean;
 }
 

@@ -9,6 +9,15 @@ export function nearMiss(word: string, candidates: Iterable<string>): string | u
   return undefined;
 }
 
+/** `_name` beside `name` is usually a convention, not a slip. */
+export function sameButForUnderscores(a: string, b: string): boolean {
+  return withoutOuterUnderscores(a) === withoutOuterUnderscores(b);
+}
+
+function withoutOuterUnderscores(name: string): string {
+  return name.replace(/^_+|_+$/g, "");
+}
+
 /** Lower case, with no separators. */
 export function bare(word: string): string {
   return word.toLowerCase().replace(/[-_ $#]/g, "");

@@ -29,6 +29,7 @@ checkRule("argument-count", {
         "class A:\n    def __init__(self, a):\n        self.f() # !\n    def f(self, b):\n        print(b)\nA() # !",
     },
   ],
+  leads: [{ "a.js": "class A { constructor() { g(); } }\nclass B extends A { constructor(b) { super(b); } } // !" }],
   spares: [
     // A known gap: a parameter that is only stored or passed on is so often optional that nothing is said.
     { "a.js": "function user(name, email) { return { name, email }; }\nuser('a');" },

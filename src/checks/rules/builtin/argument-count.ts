@@ -1,5 +1,5 @@
 import type { Param } from "../facts.js";
-import type { LinkedCall } from "../project.js";
+import type { LinkedCall, Project } from "../project.js";
 import type { Hit, Rule } from "../rule.js";
 import { counted, listed } from "../words.js";
 
@@ -12,12 +12,15 @@ export const argumentCount: Rule = {
   category: "runtime",
   severity: "high",
   silent: false,
-  call(call) {
+  call(call, project) {
     if (call.spread) return undefined;
     const { target, args } = call;
     const positional = target.params.filter(({ only }) => only !== "keyword");
     const passed = args.filter(({ keyword }) => !keyword).length;
-    if (passed > positional.length && !target.rest) return tooMany(call, passed, positional.length);
+    if (passed > positional.length && !target.rest) {
+      const hit = tooMany(call, passed, positional.length);
+      return hit && { ...hit, lead: !checkerOf(call) && buildsIndirectly(call, project) };
+    }
     const keywords = args.map(({ keyword }) => keyword);
     // A misspelt keyword also leaves a parameter unfilled, and is reported as what it is.
     const isKnown = (keyword?: string) => !keyword || target.params.some(({ name }) => name === keyword);
@@ -34,6 +37,11 @@ export const argumentCount: Rule = {
 function checkerOf({ file, targetFile }: LinkedCall): "python" | "typescript" | undefined {
   if (file.endsWith(".py")) return "python";
   return typeScript.test(file) && typeScript.test(targetFile) ? "typescript" : undefined;
+}
+
+/** `super(…)` and `new plugin.Class(…)` often pass the same arguments to every class of a family. */
+function buildsIndirectly({ file, at }: LinkedCall, project: Project): boolean {
+  return /^(super\s*\(|new [\w$]+\.)/.test(project.text(file).slice(at.start, at.end));
 }
 
 function refusal(call: LinkedCall): Pick<Hit, "why" | "category"> | undefined {

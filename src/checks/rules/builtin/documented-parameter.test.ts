@@ -6,6 +6,7 @@ checkRule("documented-parameter", {
     { "a.py": 'def f(a):\n    """Does it.\n\n    :param int size: how big # !\n    """' },
     { "a.py": 'def f(a):\n    """Does it.\n\n    Args:\n        a: this\n        size (int): how big # !\n    """' },
   ],
+  leads: [{ "a.js": "/**\n * @param {Task} task // !\n */\nfunction add(owner, item) { g(); }" }],
   spares: [
     { "a.js": "/**\n * @param {Function} done\n *   @param {Error} error\n */\nfunction f(done) { g(); }" },
     {

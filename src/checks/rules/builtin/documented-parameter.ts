@@ -8,7 +8,7 @@ import { decoratorsOf, docstringOf } from "../python/source.js";
 import type { Hit, Rule } from "../rule.js";
 import { textOf } from "../source.js";
 import { fieldText } from "../tree.js";
-import { bare, listed } from "../words.js";
+import { bare, listed, sameButForUnderscores } from "../words.js";
 
 interface Documented extends Span {
   name: string;
@@ -90,8 +90,7 @@ function inDocstring(doc: string, offset: number): Documented[] {
 }
 
 function mismatch(documented: Documented[], params: string[], owner: string, declaration: Span): Hit | undefined {
-  const has = (names: string[], name: string) =>
-    names.some((each) => each.replace(/^_+|_+$/g, "") === name.replace(/^_+|_+$/g, ""));
+  const has = (names: string[], name: string) => names.some((each) => sameButForUnderscores(each, name));
   const stray = documented.find(({ name }) => !has([...params, "this", "self", "cls"], name));
   if (!stray) return undefined;
   const undocumented = params.filter(
@@ -113,5 +112,7 @@ function mismatch(documented: Documented[], params: string[], owner: string, dec
       : "A caller who follows the docs passes something that the function does not take.",
     fix: meant ? `Rename it to \`${meant}\` in the doc comment.` : "Correct or remove the entry.",
     promise: { start: declaration.start },
+    // Docs that leave parameters out may describe a wrapper that fills them in.
+    lead: documented.length < params.length,
   };
 }

@@ -13,6 +13,7 @@ checkRule("missing-export", {
     },
   ],
   spares: [
+    { "b.py": "b = 1", "a.py": "if TYPE_CHECKING:\n    from b import C" },
     { "b.ts": "export interface B {}\nexport enum C {}", "a.ts": "import { B, C } from './b';" },
     { "b.js": "export * from 'left-pad';", "a.js": "import { pad } from './b.js';" },
     { "b.js": "exports.b = 1;", "a.js": "import all from './b.js';\nif (all.c) all.c();" },

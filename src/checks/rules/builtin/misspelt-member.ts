@@ -1,5 +1,5 @@
 import type { Rule } from "../rule.js";
-import { nearMiss } from "../words.js";
+import { nearMiss, sameButForUnderscores } from "../words.js";
 
 export const misspeltMember: Rule = {
   id: "misspelt-member",
@@ -25,6 +25,8 @@ export const misspeltMember: Rule = {
       why: throws ? "It throws whenever this runs." : "The value is always `undefined`.",
       fix: `Use \`${meant}\`.`,
       silent: !throws,
+      // A mixin often keeps its own version of a member that its host supplies.
+      lead: sameButForUnderscores(name, meant),
       promise: { file: owner.file, start: owner.definition.start },
     };
   },

@@ -2,7 +2,7 @@ import { eventSubject, type NamedString } from "../facts.js";
 import type { Project } from "../project.js";
 import type { Rule } from "../rule.js";
 import { everyLanguage } from "../source.js";
-import { bare, listed, nearMiss } from "../words.js";
+import { bare, listed, nearMiss, sameButForUnderscores } from "../words.js";
 
 /** A name with more values than this holds open-ended text, not one of a set. */
 const mostValues = 24;
@@ -45,9 +45,9 @@ export const nearMissString: Rule = {
 
 function meantBy({ subject, value }: NamedString, project: Project) {
   const values = project.valuesOf(subject);
-  if (value.startsWith("_")) return undefined;
   if (project.anyFile("written", value) || (values.size > mostValues && subject !== eventSubject)) return undefined;
-  return values.get(nearMiss(value, values.keys()) ?? "");
+  const meant = nearMiss(value, values.keys());
+  return meant && !sameButForUnderscores(value, meant) ? values.get(meant) : undefined;
 }
 
 function isInflection(a: string, b: string): boolean {

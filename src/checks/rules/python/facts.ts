@@ -113,12 +113,12 @@ function importedNames(source: TreeSource): Use[] {
   );
 }
 
-/** Under a `try`, or a test of the version or platform. */
+/** Under a `try`, a test of the version or platform, or `TYPE_CHECKING`, which never runs. */
 function isGuarded(node: TreeNode, source: TreeSource): boolean {
   const guard = enclosing(node, (each, child) => {
     if (each.type === "if_statement" || each.type === "conditional_expression") {
       const test = each.children[each.type === "if_statement" ? 0 : 1] as TreeNode;
-      return /version|platform|os\.name|PY\d|hasattr|windows/i.test(textOf(test, source));
+      return /version|platform|os\.name|PY\d|hasattr|windows|TYPE_CHECKING/i.test(textOf(test, source));
     }
     return (
       each.type === "try_statement" && (child.type === "except_clause" || catches(each, /Import|Attribute|:$/, source))
