@@ -1,3 +1,4 @@
+import { notWorthReading } from "../repo/omissions.js";
 import type { Repository } from "../repo/types.js";
 import { listWorkTree } from "../repo/work-tree.js";
 import { readSource, stampOf } from "./source.js";
@@ -37,7 +38,9 @@ export async function graphOfRepository(repository: Repository, options: BuildOp
     if (!source.bytes || source.hash !== file.hash) return undefined;
     return source.stamp === undefined ? file : { ...file, stamp: source.stamp };
   }
-  return graphOf({ dir: repository.root, paths: entries.map(({ path }) => path), reuse }, options);
+  // Bundles and lock files, as far as their names tell.
+  const paths = entries.map(({ path }) => path).filter((path) => !notWorthReading(path, "", 0, true));
+  return graphOf({ dir: repository.root, paths, reuse }, options);
 }
 
 async function graphOf(tree: Tree, options: BuildOptions): Promise<BuiltGraph> {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { count } from "../contract/words.js";
 import { isTestPath } from "../repo/paths.js";
 import { cached, compareText } from "./collections.js";
 import { relatedMethods } from "./dispatch.js";
@@ -41,7 +42,7 @@ const callers = query({
     return { symbol: id, total: calls.length, callers: calls.slice(0, input.limit).map(describeCall) };
   },
   lines: ({ symbol, total, callers }) => [
-    `${counted(total, "call")} of ${symbol}`,
+    `${count(total, "call")} of ${symbol}`,
     ...callers.map(({ file, line, from, to, guess }) => {
       const through = to.replace(/~\d+$/, "") === symbol.replace(/~\d+$/, "") ? "" : ` calls ${nameIn(to)}`;
       return `  ${file}:${line}  ${from ? nameIn(from) : "(top level)"}${through}${guessed(guess)}`;
@@ -60,7 +61,7 @@ const callees = query({
     return { symbol: found.id, total: calls.length, callees: calls.slice(0, input.limit).map(describeCall) };
   },
   lines: ({ symbol, total, callees }) => [
-    `${counted(total, "call")} from ${symbol}`,
+    `${count(total, "call")} from ${symbol}`,
     ...callees.map(({ file, line, to, guess }) => `  ${file}:${line}  ${to}${guessed(guess)}`),
     ...leftOut(total, callees),
   ],
@@ -80,7 +81,7 @@ const impact = query({
     return { files, total: reached.length, impact: reached.slice(0, input.limit) };
   },
   lines: ({ files, total, impact }) => [
-    `A change to ${files.join(", ")} can affect ${counted(total, "other file")}`,
+    `A change to ${files.join(", ")} can affect ${count(total, "other file")}`,
     ...impact.map(withDistance),
     ...leftOut(total, impact),
   ],
@@ -96,7 +97,7 @@ const testsFor = query({
     return { files, total: tests.length, tests: tests.slice(0, input.limit) };
   },
   lines: ({ files, total, tests }) => [
-    `${counted(total, "test file")} for ${files.join(", ")}`,
+    `${count(total, "test file")} for ${files.join(", ")}`,
     ...tests.map(withDistance),
     ...leftOut(total, tests),
   ],
@@ -128,8 +129,8 @@ const hubs = query({
     return { total: ranked.length, hubs: ranked.slice(0, limit) };
   },
   lines: ({ total, hubs }) => [
-    `${counted(total, "symbol")} called from other files`,
-    ...hubs.map(({ symbol, files, calls }) => `  ${symbol}  ${counted(calls, "call")} from ${counted(files, "file")}`),
+    `${count(total, "symbol")} called from other files`,
+    ...hubs.map(({ symbol, files, calls }) => `  ${symbol}  ${count(calls, "call")} from ${count(files, "file")}`),
     ...leftOut(total, hubs),
   ],
 });
@@ -144,7 +145,7 @@ const path = query({
     return { from: from.id, to: to.id, found: hops !== undefined, hops: hops ?? [] };
   },
   lines: ({ from, to, found, hops }) => [
-    `${found ? counted(hops.length, "step") : "No path"} from ${from} to ${to}`,
+    `${found ? count(hops.length, "step") : "No path"} from ${from} to ${to}`,
     ...hops.map((hop) => `  ${hop.file}:${hop.line}  ${nameIn(hop.from)} ${hop.how} ${hop.to}${guessed(hop.guess)}`),
   ],
 });
@@ -171,7 +172,6 @@ function filesOf(graph: Graph, queries: string[]): string[] {
 
 const nameIn = (id: string) => id.slice(id.indexOf("#") + 1);
 const guessed = (guess: boolean) => (guess ? "  (guess)" : "");
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const withDistance = ({ file, distance }: { file: string; distance: number }) => `  ${distance}  ${file}`;
 const leftOut = (total: number, shown: unknown[]) =>
   total > shown.length ? [`  and ${total - shown.length} more`] : [];

@@ -33,7 +33,9 @@ const hashesOf = (names: string) => new Set(names.split(" ").map((name) => quick
 const environments = hashesOf("env environ ENV _ENV");
 const stores = hashesOf("localStorage sessionStorage session cache redis cookies");
 const selves = hashesOf("this self cls exports prototype");
-const [dot, openParenthesis, openBracket, closeBracket, equals, greater] = [...".([]=>"].map((c) => c.charCodeAt(0));
+const [dot, openParenthesis, openBracket, closeBracket, equals, greater, colon] = [...".([]=>:"].map((c) =>
+  c.charCodeAt(0),
+);
 
 /** Two words or more. A single word, such as `name`, means different things in different files. */
 const distinctive = /[a-z\d][A-Z]|[A-Za-z\d][-_:.][A-Za-z]/;
@@ -73,7 +75,8 @@ export function nameUsesOf({ text, count, kinds, hashes, starts, ends, lines }: 
     if (kinds[at] === word) {
       // A field counts only when it is reached from outside its object, and is not a method being called.
       if (before !== dot || hashes[at + 1] === openParenthesis || hashes[at - 2] === dot) continue;
-      if (!isIn(selves, at - 2)) note("field", at, isAssigned(at), at - 2);
+      const isAnnotation = hashes[at - 3] === colon && lines[at - 3] === lines[at] && isAssigned(at);
+      if (!isIn(selves, at - 2) && !isAnnotation) note("field", at, isAssigned(at), at - 2);
     } else if (kinds[at] !== punctuation) {
       const verb = before === openParenthesis ? verbs.get(hashes[at - 2] as number) : undefined;
       if (verb) note(verb.kind, at, verb.writes, at - 4);
@@ -100,7 +103,9 @@ export function findSharedNames(files: { file: string; uses: NameUse[] }[]): Ret
   return [...names.values()]
     .filter(({ kind, writers, readers }) => {
       const spread = new Set([...writers, ...readers].map(({ file }) => file)).size;
-      return writers.length > 0 && readers.length > 0 && spread > 1 && spread <= mostFiles[kind];
+      // A field that every file which reads it also writes is each one's own.
+      const fewest = kind === "field" ? writers.length + 1 : 2;
+      return writers.length > 0 && readers.length > 0 && spread >= fewest && spread <= mostFiles[kind];
     })
     .sort((a, b) => nameKinds.indexOf(a.kind) - nameKinds.indexOf(b.kind) || compareText(a.name, b.name));
 }

@@ -9,7 +9,7 @@ import type { SourceFile } from "./source.js";
 import type { SymbolFact } from "./types.js";
 
 /** Raise the number when the layout, or what any language extracts or links, changes. */
-const signature = Buffer.from(`redhanded graph 2 ${version}\n`);
+const signature = Buffer.from(`redhanded graph 3 ${version}\n`);
 const fileName = "graph.bin";
 const abandonedAfterMs = 60 * 60 * 1000;
 
@@ -59,10 +59,10 @@ export interface Store {
   sharedNeeds: Buffer;
 }
 
-/** The failure is remembered while the content stays the same. With no content it is tried again. */
+/** The failure is remembered while the content stays the same. With no hash or stamp it is tried again. */
 export function failedFile(path: string, source: SourceFile, failure: string): StoredFile {
-  const { hash, stamp } = source.bytes ? source : { hash: "", stamp: undefined };
-  return { path, hash, stamp, failure, counts: { symbols: 0, imports: 0, calls: 0 }, parts: {} };
+  const hash = source.bytes ? source.hash : "";
+  return { path, hash, stamp: source.stamp, failure, counts: { symbols: 0, imports: 0, calls: 0 }, parts: {} };
 }
 
 export function encodeParts(parts: Partial<Parts>): StoredFile["parts"] {

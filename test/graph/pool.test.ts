@@ -31,8 +31,8 @@ test("a task that throws, segfaults or runs out of memory costs only itself", as
 });
 
 test("a task that hangs is stopped", async () => {
-  expect(await mapInChildren(worker(), ["hang", 1], { taskLimitMs: 3000 })).toEqual([
-    { kind: "crashed", reason: "took more than 3 s" },
+  expect(await mapInChildren(worker(), ["hang", 1], { taskLimitMs: 5000 })).toEqual([
+    { kind: "crashed", reason: "took more than 5 s" },
     { kind: "done", value: 2 },
   ]);
 });

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { GraphQuery } from "../../graph/queries.js";
+import { type OutputFlags, wholeNumber, withFolder, withJson } from "../flags.js";
+import { interruptSignal } from "../interrupt.js";
 import { printJson, printLines } from "../output.js";
 
-interface Options {
-  C?: string;
-  json?: boolean;
+interface Options extends OutputFlags {
   limit?: number;
   depth?: number;
 }
@@ -15,14 +15,9 @@ const symbolHelp = "a name, Class.method, path/to/file#name, or a file";
 
 export function addGraphCommand(program: Command): void {
   const graph = program.command("graph").description("ask the code graph who calls, imports and tests what");
-  const add = (name: string, description: string) =>
-    graph
-      .command(name)
-      .description(description)
-      .option("-C <dir>", "a folder of the repository")
-      .option("--json", "print the result as one JSON object");
+  const add = (name: string, description: string) => withFolder(withJson(graph.command(name).description(description)));
   const addList = (name: string, description: string) =>
-    add(name, description).option("--limit <n>", "list at most this many", wholeNumber);
+    add(name, description).option("--limit <n>", "list at most this many", wholeNumber(1));
 
   add("build", "bring the graph up to date; the other commands do so too").action(build);
   addList("callers", "where a symbol is called")
@@ -33,7 +28,7 @@ export function addGraphCommand(program: Command): void {
     .action((symbol: string, options: Options) => ask("callees", options, (rooted) => ({ symbol: rooted(symbol) })));
   addList("impact", "the files that depend on these, nearest first")
     .argument("<files...>", "files, or symbols that stand for their files")
-    .option("--depth <n>", "follow at most this many steps", wholeNumber)
+    .option("--depth <n>", "follow at most this many steps", wholeNumber(1))
     .action((files: string[], options: Options) => ask("impact", options, (rooted) => ({ files: files.map(rooted) })));
   addList("tests-for", "the test files that reach these, nearest first")
     .argument("<files...>", "files, or symbols that stand for their files")
@@ -51,11 +46,6 @@ export function addGraphCommand(program: Command): void {
     );
 }
 
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
-  return Number(text);
-}
-
 async function openGraph(options: Options) {
   const [{ locateRepository }, { cacheDirFor }, { graphOfRepository }] = await Promise.all([
     import("../../repo/locate.js"),
@@ -64,7 +54,7 @@ async function openGraph(options: Options) {
   ]);
   const cwd = resolve(options.C ?? ".");
   const { repository } = await locateRepository([], cwd);
-  const graph = await graphOfRepository(repository, { cacheDir: cacheDirFor(repository) });
+  const graph = await graphOfRepository(repository, { cacheDir: cacheDirFor(repository), signal: interruptSignal() });
 
   /** A path may be given from the current folder, where the graph wants it from the root. */
   function rooted(argument: string): string {

@@ -128,7 +128,7 @@ export class Draft {
       startLine: lineOf(span.start),
       endLine: lineOf(span.end - 1),
       docLine: doc && lineOf(doc.start),
-      signature: signature.length > longestSignature ? `${signature.slice(0, longestSignature)}…` : signature,
+      signature: signature.length > longestSignature ? `${signature.slice(0, longestSignature)}...` : signature,
       exported: false,
     };
     return this.symbols.push({ fact, memberOf, is }) - 1;
