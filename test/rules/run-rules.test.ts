@@ -100,3 +100,8 @@ test("a wrong call in a test is only a lead", async () => {
   expect(findings).toEqual([]);
   expect(leads).toMatchObject([{ file: "a.test.js", line: 3, code: "rule:argument-count", kind: "lead" }]);
 });
+
+test("nothing is reported in a bundle", async () => {
+  const bundle = `/******/ function __webpack_require__(id) {}\n${library}area(2);`;
+  expect(await run(await snapshotOf({ "a.js": bundle }))).toMatchObject({ findings: [], leads: [] });
+});

@@ -30,6 +30,9 @@ export interface RulesOptions {
 
 /** Folders of code that is wrong on purpose, or is not yet code. */
 const specimens = /(^|\/)_*(\w+[-_.])?(fixtures?|testdata|test[-_]data|snapshots|baselines|testfixtures)_*\//i;
+/** Of webpack, browserify and esbuild. A bundle is mostly other people's code, and is not where a fix goes. */
+const bundlerPrelude =
+  /^\/\*{6}\/\s+function __webpack_require__|(typeof require=="function"|"function"==typeof require)&&require\b|^\s*var __commonJS = /m;
 const templates = /(^|\/)_*(templates?|blueprints|scaffolds?|skeleton|snippets|stubs)_*\//i;
 
 /** Runs the rules that need no model on the files in scope. The other files are read only for what they define. */
@@ -51,6 +54,7 @@ export async function runRules(snapshot: Snapshot, graph: Graph, options: RulesO
     }
     result.checkedFiles++;
     const hits = hitsIn(file.path, outcome, project).sort((a, b) => a.hit.at.start - b.hit.at.start);
+    if (hits.length > 0 && bundlerPrelude.test(project.text(file.path))) continue;
     const said = new Set<string>();
     for (const { rule, hit } of hits) {
       const claim = claimOf(rule, hit, file.path, project);

@@ -17,6 +17,9 @@ export const identicalOperands: Rule = {
       const repeated = operands.find(
         (_, index) => texts[index] && texts.indexOf(texts[index], texts.lastIndexOf(undefined, index) + 1) < index,
       );
+      // `a && a.ready && a` ends with the value that it gives.
+      if (repeated && repeated === operands.at(-1) && operands.length > 2 && isPlain(repeated, source))
+        return undefined;
       return (
         repeated && {
           at: repeated,

@@ -8,6 +8,7 @@ checkRule("near-miss-string", {
     { "a.go": 'package m\nvar o = Order{Status: "pending"}\nvar b = o.Status == "pendng" // !' },
   ],
   spares: [
+    { "a.js": "if (mode === 'readonly') mode = 'readOnly';" },
     { "a.py": "if key == 'choice':\n    key = '_choice'" },
     { "a.js": "a.status = 'cancelled';\nif (a.status === 'canceled' || a.status === 'cancelled') stop();" },
     { "a.js": "a.mode = 'light';\nset('night');\nif (a.mode === 'night' || a.mode === 'right') stop();" },

@@ -26,6 +26,14 @@ export const nearMissString: Rule = {
       ) {
         return [];
       }
+      // So does code that turns one into the other.
+      if (
+        meant.file === file &&
+        meant.at.start > at.end &&
+        meant.at.start - at.end < 60 &&
+        bare(value) === bare(meant.value)
+      )
+        return [];
       const isEvent = subject === eventSubject;
       return {
         at,
