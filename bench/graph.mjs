@@ -37,7 +37,7 @@ const tools = {
   },
 };
 
-/** All but the last add a function, which changes what the file offers to the others. */
+/** The first three add a function, which changes what the file offers to the others. */
 const edits = {
   "One file (TS)": [
     "rxjs/src/internal/operators/map.ts",
@@ -46,6 +46,7 @@ const edits = {
   "One hub (TS)": ["effect/src/Function.ts", (n) => `\nexport function added${n}() { return identity(1); }\n`],
   "One file (Python)": ["cpython/textwrap.py", (n) => `\ndef added${n}():\n    return dedent("")\n`],
   "One call (Python)": ["cpython/textwrap.py", (n) => `\ndedent("${n}")\n`],
+  "One comment (TS)": ["rxjs/src/internal/operators/map.ts", (n) => `// ${n}\n`],
 };
 
 const corpus = buildCorpus(values.corpus);

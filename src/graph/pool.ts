@@ -50,7 +50,8 @@ export async function mapInChildren<Task, Result>(
 
   function startChild() {
     const child = fork(script, {
-      execArgv: [`--max-old-space-size=${heapLimitMb}`],
+      // Every core already has a child, so threads that help to collect garbage would only compete with them.
+      execArgv: [`--max-old-space-size=${heapLimitMb}`, "--single-threaded-gc"],
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });
