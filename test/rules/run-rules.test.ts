@@ -21,7 +21,7 @@ test("every rule is registered, documented, and has cases that it must flag and 
   const docs = readFileSync(join(projectRoot, "docs/rules.md"), "utf8");
   expect(readdirSync(dir).sort()).toEqual(rules.flatMap(({ id }) => [`${id}.test.ts`, `${id}.ts`]).sort());
   for (const { id, category, summary } of rules) {
-    const cases = new RegExp(`checkRule\\("${id}", \\{\\s*flags: \\[\\s*\\{.*spares: \\[\\s*\\{`, "s");
+    const cases = new RegExp(`checkRule\\("${id}", \\{\\s*flags: \\[(?!\\]).*spares: \\[(?!\\])`, "s");
     expect(readFileSync(join(dir, `${id}.test.ts`), "utf8")).toMatch(cases);
     expect(docs).toContain(`| \`${id}\` | ${category} |`);
     expect(docs).toContain(summary.replaceAll("|", "\\|"));
