@@ -4,6 +4,8 @@ import { UsageError } from "./contract/errors.js";
 import type { Job } from "./contract/job.js";
 import { defined, type RunHooks, type RunOptions, runOptionsSchema, validate } from "./contract/options.js";
 import type { AuditResult } from "./contract/result.js";
+import { runFix } from "./fix/fix.js";
+import { fixer } from "./fix/fixer.js";
 import { foldersAt } from "./jobs/folders.js";
 import { pendingJobs, storeAnswer, storeFailure } from "./jobs/host.js";
 import type { Role } from "./jobs/role.js";
@@ -18,6 +20,7 @@ interface Workflow {
 
 const workflows: Record<string, Workflow> = {
   audit: { roles: auditRoles, resume: (repository, options, hooks) => runAudit(repository, options, hooks, "resume") },
+  fix: { roles: [fixer], resume: (repository, options, hooks) => runFix(repository, options, hooks, "resume") },
 };
 
 /** Goes on with the repository's unfinished run, on its snapshot and within its limits. Options given here replace its own. */

@@ -5,6 +5,7 @@ import { groupBy } from "../contract/lists.js";
 import type { AuditResult, CheckRun, FileOutcome } from "../contract/result.js";
 import { anchorQuote } from "../findings/anchor.js";
 import { asDismissed } from "../findings/dismissals.js";
+import { isPatched, reopen, unmergedFixBranches } from "../findings/fixes.js";
 import type { History } from "../findings/history.js";
 import { toKnown } from "../findings/identity.js";
 import { rank } from "../findings/rank.js";
@@ -42,7 +43,7 @@ export function reconcile(
   const absent = history.findings.filter(({ id }) => !foundIds.has(id));
   const kept = absent.filter((finding) => !wasLookedFor(finding));
   const carried = kept.filter(({ file }) => source.file(file)?.inScope).map((finding) => carry(scene, finding));
-  const findings = rank([...found, ...carried].map(withAge));
+  const findings = rank([...found, ...carried].map(withAge).map(withWaitingFix(scene)));
 
   for (const finding of [...findings, ...scene.absorbed]) {
     known.set(finding.id, {
@@ -65,6 +66,18 @@ export function reconcile(
   };
 }
 
+/** A fix that waits on a branch is remembered, though its bug is still in this code. Deleting the branch forgets it. */
+function withWaitingFix({ history, snapshot }: Scene): (finding: Finding) => Finding {
+  const fixed = history.findings.filter(({ fixBranch }) => fixBranch);
+  const unmerged = fixed.length > 0 ? unmergedFixBranches(snapshot) : new Set();
+  const branchOf = new Map(fixed.flatMap((finding) => idsOf(finding).map((id) => [id, finding.fixBranch])));
+  return (finding) => {
+    const fixBranch = branchOf.get(finding.id);
+    const open = finding.status === "fixed" || finding.fixBranch ? reopen(finding) : finding;
+    return unmerged.has(fixBranch) ? { ...open, fixBranch } : open;
+  };
+}
+
 function idsOf({ id, alsoAt = [] }: Finding): string[] {
   return [id, ...alsoAt.flatMap((place) => place.id ?? [])];
 }
@@ -78,6 +91,7 @@ function lookedFor(scene: Scene, files: FileOutcome[], checks: CheckRun[]): (fin
     const file = source.file(finding.file);
     if (!file) return !existsSync(join(session.repository.root, finding.file));
     if (!file.inScope) return false;
+    if ((finding.status === "fixed" || finding.fixBranch) && isMended(scene, finding)) return true;
     if (finding.source.startsWith("rule:")) return stages.rules;
     if (finding.source !== "hunter")
       return (
@@ -91,6 +105,11 @@ function lookedFor(scene: Scene, files: FileOutcome[], checks: CheckRun[]): (fin
       (scene.history.coverage.get(file.path)?.hash !== file.hash || settings.refresh === true)
     );
   };
+}
+
+function isMended({ source }: Scene, finding: Finding): boolean {
+  const textOf = (file: string): string => source.text(file);
+  return isPatched(finding, textOf) || !anchorQuote(textOf(finding.file), finding.quote, finding.startLine);
 }
 
 function carry({ source, dismissals }: Scene, finding: Finding): Finding {

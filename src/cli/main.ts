@@ -4,8 +4,10 @@ import { codeOf, exitCode, UsageError } from "../contract/errors.js";
 import { version } from "../contract/package.js";
 import { addAuditCommand } from "./commands/audit.js";
 import { addFindingCommands } from "./commands/findings.js";
+import { addFixCommands } from "./commands/fix.js";
 import { addGraphCommand } from "./commands/graph.js";
 import { addHostCommands } from "./commands/host.js";
+import { addMcpCommand } from "./commands/mcp.js";
 import { wasInterrupted } from "./interrupt.js";
 import { printErrorLines } from "./output.js";
 
@@ -15,7 +17,7 @@ const program = new Command("redhanded")
   .showHelpAfterError("(add --help to see the options)")
   .exitOverride();
 
-for (const add of [addAuditCommand, addFindingCommands, addHostCommands, addGraphCommand]) add(program);
+for (const add of [addAuditCommand, addFixCommands, addFindingCommands, addHostCommands, addGraphCommand, addMcpCommand]) add(program);
 
 // A reader such as `head` may stop before we do.
 process.stdout.on("error", (error) => {

@@ -4,9 +4,10 @@ import { sum } from "../contract/lists.js";
 import type { RunHooks } from "../contract/options.js";
 import type { AuditResult, PlannedJob } from "../contract/result.js";
 import { count } from "../contract/words.js";
+import type { FixResult } from "../fix/result.js";
 import type { OutputFlags } from "./flags.js";
 import { interruptSignal } from "./interrupt.js";
-import { printJson, printLines } from "./output.js";
+import { printErrorLines, printJson, printLines } from "./output.js";
 import { Progress } from "./progress.js";
 import { confirm, hasTerminal } from "./questions.js";
 
@@ -24,11 +25,25 @@ export async function runWorkflow(
   const result = await workflow(hooks).finally(() => progress.pause());
 
   if (flags.json) printJson((await import("../report/secrets.js")).maskResult(result));
-  else printLines(await describe(result));
+  if (result.gate) (flags.json ? printErrorLines : printLines)(await gateLines(result.gate, flags.C));
+  else if (!flags.json) printLines(await describe(result));
   process.exitCode = exitCodeOf(result, flags.failOn);
 }
 
-async function describe(result: AuditResult): Promise<string[]> {
+async function gateLines(name: string, cwd: string | undefined): Promise<string[]> {
+  const { foldersAt } = await import("../jobs/folders.js");
+  const { requireGate } = await import("../jobs/gates.js");
+  const { shown, question } = requireGate((await foldersAt(cwd)).folders, name);
+  return [
+    shown,
+    "",
+    `Waiting for a person at the gate ${name}. ${question}`,
+    `  redhanded gate ${name} --approve   (or --reject)`,
+    "  redhanded resume",
+  ];
+}
+
+async function describe(result: FixResult): Promise<string[]> {
   if (result.plan) return planLines(result.plan, result.usage.cachedJobs);
   if (result.status === "waiting") {
     return [
@@ -38,6 +53,7 @@ async function describe(result: AuditResult): Promise<string[]> {
       "  redhanded resume               go on",
     ];
   }
+  if (result.fix) return (await import("../fix/report.js")).fixSummaryLines(result);
   return (await import("../report/terminal.js")).summaryLines(result);
 }
 

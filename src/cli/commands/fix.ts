@@ -1,0 +1,59 @@
+import { type Command, Option } from "commander";
+import { severities } from "../../contract/finding.js";
+import { tiers } from "../../contract/job.js";
+import type { FixOptions } from "../../fix/options.js";
+import { type OutputFlags, wholeNumber, withFolder, withJson, withRunFlags } from "../flags.js";
+import { printJson, printLines } from "../output.js";
+import { settleAgent } from "../questions.js";
+import { runWorkflow } from "../run.js";
+
+export function addFixCommands(program: Command): void {
+  const command = program
+    .command("fix")
+    .description("fix proven bugs on a new branch, one verified commit each")
+    .argument("[targets...]", "files, folders or finding ids (default: the current folder)")
+    .option("--from-ledger <file>", "work from this findings.jsonl, not the last audit's")
+    .addOption(new Option("--severity <severity>", "fix only findings this severe").choices(severities))
+    .option("--approve", "show each diff and ask")
+    .addOption(new Option("--max-tier <tier>", "the strongest fixer to try (default: strong)").choices(tiers))
+    .option("--no-commit", "leave the verified edits as a patch file")
+    .option("--detect-only", "only audit")
+    .option("--autonomous", "hunt and fix again until nothing new is found, for at most 120 minutes")
+    .option("--max-rounds <n>", "with --autonomous (default: 10)", wholeNumber(1))
+    .option("--max-idle-rounds <n>", "rounds in a row with no fix, with --autonomous (default: 2)", wholeNumber(1))
+    .option("--max-fixes <n>", "commit at most this many fixes (default with --autonomous: 50)", wholeNumber(1));
+  withRunFlags(command).action(runFix);
+
+  withFolder(withJson(program.command("gate").description("answer the question that a run waits on")))
+    .argument("<name>", "the gate; with no answer, it is shown")
+    .addOption(new Option("--approve", "say yes").conflicts("reject"))
+    .option("--reject", "say no")
+    .option("--relay", "record that an agent is passing on its user's answer")
+    .action(answerGate);
+}
+
+async function runFix(targets: string[], flags: FixOptions & OutputFlags): Promise<void> {
+  const { json: _json, quiet: _quiet, C: cwd, ...options } = flags;
+  const agent = await settleAgent(options);
+  const { fix } = await import("../../fix/fix.js");
+  await runWorkflow(flags, (hooks) => fix({ ...options, targets, cwd, agent, ...hooks }));
+}
+
+async function answerGate(
+  name: string,
+  flags: OutputFlags & { approve?: true; reject?: true; relay?: true },
+): Promise<void> {
+  const { foldersAt } = await import("../../jobs/folders.js");
+  const { decideGate, requireGate } = await import("../../jobs/gates.js");
+  const { folders } = await foldersAt(flags.C);
+  if (!flags.approve && !flags.reject) {
+    const { shown, question } = requireGate(folders, name);
+    return flags.json ? printJson({ gate: name, shown, question }) : printLines([shown, question]);
+  }
+  const decision = decideGate(folders, name, {
+    verdict: flags.approve ? "approved" : "rejected",
+    via: flags.relay ? "relay" : "flag",
+  });
+  if (flags.json) printJson({ gate: name, ...decision });
+  else printLines([`${name} is ${decision.verdict}. Go on with \`redhanded resume\`.`]);
+}

@@ -1,0 +1,165 @@
+import { remember } from "../audit/memo.js";
+import { admit, type Patched } from "../audit/proof/admission.js";
+import { checkProof } from "../audit/proof/check.js";
+import { docsOnlyDiff } from "../audit/proof/docs-only.js";
+import type { Edit, Finding, Proof, ProofTest } from "../contract/finding.js";
+import { count, listSome } from "../contract/words.js";
+import { anchorQuote } from "../findings/anchor.js";
+import { type Baseline, staticsOf } from "./baseline.js";
+import { contractChange } from "./contract.js";
+import { committedTasks, type Run, type Task } from "./progress.js";
+import { gaveResult, type Regression, regressionsOf } from "./regressions.js";
+import { stateOf, type TestState } from "./screen.js";
+import type { Stage } from "./worktree.js";
+
+/** With no tests to catch a mistake, a fix must be small enough to check by eye. */
+const local = { lines: 30, files: 2 };
+
+export type Verdict =
+  | { kind: "verified"; diff: string; proof?: Omit<Proof, "expectation"> }
+  /** The test was green before the edits. */
+  | { kind: "needless" }
+  /** Other edits might do. */
+  | { kind: "failed"; reason: string; output?: string }
+  /** None would. */
+  | { kind: "quarantined"; reason: string }
+  | Extract<TestState, { reason: string }>;
+
+/** One task's edits, and the test that they must turn green. */
+export interface Attempt {
+  task: Task;
+  edits: Edit[];
+  test?: ProofTest;
+}
+
+/** Judges an attempt on a copy of the tip. Nothing is written, so there is never anything to undo. */
+export function judge(run: Run, baseline: Baseline, attempt: Attempt): Promise<Verdict> {
+  const { task, edits, test } = attempt;
+  const key = ["fix", task.finding.id, edits, test];
+  return remember(
+    run.worktree.tip,
+    key,
+    () => examine(run, baseline, attempt),
+    () => false,
+  );
+}
+
+async function examine(run: Run, baseline: Baseline, attempt: Attempt): Promise<Verdict> {
+  const { worktree } = run;
+  const { task, edits, test } = attempt;
+  const before = worktree.tip;
+  const proven = test && (await turnsGreen(before, task.finding, test, edits));
+  if (proven && proven.kind !== "verified") return proven;
+  const change = await changeOf(before, attempt);
+  if (change.kind === "failed") return change;
+  const { files, edited, diff } = change;
+
+  const unwritable = await worktree.whyUnwritable([...files.keys()]);
+  if (unwritable) return { kind: "quarantined", reason: unwritable };
+  if (task.goal === "docs" && !(await docsOnlyDiff(before.source, edits)))
+    return failed("The edits change more than docs and comments.");
+  if (task.goal === "diagnostic" && edits.some(silences))
+    return failed("The edits silence the diagnostic instead of fixing its cause.");
+  const lines = diff.split("\n").filter((line) => /^[-+]/.test(line)).length - 2 * edited.length;
+  if (!baseline.hasTests && task.goal !== "docs" && (lines > local.lines || edited.length > local.files)) {
+    const size = `${count(lines, "line")} in ${count(edited.length, "file")}`;
+    return {
+      kind: "quarantined",
+      reason: `Its patch changes ${size}. With no tests to check it against, only a small, local fix is made.`,
+    };
+  }
+
+  const after = await worktree.preview(files);
+  const changed = contractChange(before.graph, after.graph, edited);
+  if (changed) return { kind: "quarantined", reason: `Its patch changes a public contract. ${changed}` };
+  if (task.goal === "diagnostic" && !(await diagnosticWent(before, after, baseline, task.finding)))
+    return failed("The diagnostic is still reported.");
+  const regressions = await regressionsIn(run, baseline, after, edited, [attempt]);
+  if (regressions.length === 0) return { ...proven, kind: "verified", diff };
+  if (test && regressions.every(({ file }) => file === test.path))
+    return {
+      kind: "quarantined",
+      reason: `Its regression test does not suit the project's own checks: ${regressions[0]?.what}.`,
+    };
+  return failedBy(regressions);
+}
+
+async function turnsGreen(stage: Stage, finding: Finding, test: ProofTest, edits: Edit[]): Promise<Verdict> {
+  const anchor = anchorQuote(stage.source.text(finding.file), finding.quote, finding.startLine);
+  const place = { ...stage.source.whole(finding.file), ...anchor };
+  const check = await stage.lab.use((workspace) => checkProof(workspace, { test, edits }, place, stage.session.signal));
+  if (check.kind === "proven") return { kind: "verified", diff: check.diff, proof: check.proof };
+  if (check.kind === "environment") return { kind: "environment", reason: `its test cannot run here. ${check.reason}` };
+  const state = await stateOf(stage, test);
+  if (state.kind === "green") return { kind: "needless" };
+  if ("reason" in state) return state;
+  if (check.kind === "passes-untouched") return { kind: "broken", reason: "its test passes and fails by chance" };
+  return { kind: "failed", reason: check.reason, output: check.output };
+}
+
+/** Stands in where a fix has no test, so that its edits are held to the same rules. */
+const noTest = { path: "redhanded-none.test.js", source: "", runner: "node-test", failing: "a", control: "b" };
+
+/** The files that an attempt would commit. */
+export async function changeOf({ lab }: Stage, { edits, test }: Attempt) {
+  const admitted = await lab.use((workspace) => admit(workspace, test ?? noTest, edits));
+  if (admitted.kind === "refused") return failed(admitted.reason);
+  const files: Patched = new Map(admitted.patched);
+  if (test) files.set(test.path, Buffer.from(test.source));
+  return { kind: "change" as const, files, edited: [...admitted.patched.keys()], diff: admitted.diff };
+}
+
+/** What these attempts break of all that holds on the tip, the regression tests of earlier waves included. */
+export function regressionsIn(
+  run: Run,
+  baseline: Baseline,
+  after: Stage,
+  files: string[],
+  attempts: Attempt[],
+): Promise<Regression[]> {
+  const earlier = committedTasks(run.progress).flatMap(
+    ({ finding, goal }) => (goal === "test" && finding.proof?.test) || [],
+  );
+  const frozen = [...earlier, ...attempts.flatMap(({ test }) => test ?? [])];
+  return regressionsOf({ before: run.worktree.tip, after, baseline, files, frozen });
+}
+
+/** How often a compiler or rule says what the finding says, in its file. Undefined if that tool gave no result. */
+export async function timesReported(stage: Stage, baseline: Baseline, finding: Finding): Promise<number | undefined> {
+  const { checks, reports } = await staticsOf(stage, baseline);
+  const own = checks.filter(
+    ({ tool, dir }) => `tool:${tool}` === finding.source && (dir === "." || finding.file.startsWith(`${dir}/`)),
+  );
+  if (finding.source.startsWith("rule:") ? !stage.stages.rules : !own.some(gaveResult)) return undefined;
+  return reports
+    .flat()
+    .filter(({ source, file, title }) => source === finding.source && file === finding.file && title === finding.title)
+    .length;
+}
+
+async function diagnosticWent(before: Stage, after: Stage, baseline: Baseline, finding: Finding): Promise<boolean> {
+  const [earlier = 0, now = earlier] = [
+    await timesReported(before, baseline, finding),
+    await timesReported(after, baseline, finding),
+  ];
+  return now < earlier;
+}
+
+function silences({ find, replace }: Edit): boolean {
+  const pattern =
+    /@ts-(ignore|nocheck|expect-error)|\b(type|pyright|mypy): *ignore|\bnoqa\b|\bnolint\b|go:build ignore|#!?\[allow\(/g;
+  return (replace.match(pattern)?.length ?? 0) > (find.match(pattern)?.length ?? 0);
+}
+
+function failed(reason: string) {
+  return { kind: "failed", reason } as const;
+}
+
+function failedBy(regressions: Regression[]): Verdict {
+  const shown = regressions.slice(0, 5).map(({ what, output }) => [what, output].filter(Boolean).join("\n"));
+  const reason = `It causes a regression: ${listSome(
+    regressions.map(({ what }) => what),
+    3,
+  )}.`;
+  return { kind: "failed", reason, output: shown.join("\n\n") };
+}

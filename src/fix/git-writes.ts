@@ -1,0 +1,84 @@
+// Everything that redhanded writes to git is in this file. Nothing here pushes, stashes, resets or rewrites history,
+// and `git()` runs no hook, filter or other program of the repository's.
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fixBranchPrefix } from "../findings/fixes.js";
+import { git, tryGit } from "../repo/git.js";
+import { commonDir } from "./git-reads.js";
+
+// For `fix`. These touch only our own worktree, new objects, and branches named redhanded/fix-*.
+
+/** Detached, so that it holds no branch that the user may want to check out or delete. */
+export async function addWorktree(root: string, dir: string, commit: string): Promise<void> {
+  await removeWorktree(root, dir);
+  await git(root, ["worktree", "add", "--quiet", "--detach", dir, commit]);
+}
+
+/** Works on one that a kill left half made. `git worktree prune` would also drop the user's unmounted ones. */
+export async function removeWorktree(root: string, dir: string): Promise<void> {
+  for (const path of [dir, join(await commonDir(root), "worktrees", basename(dir))]) {
+    rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** Commits exactly these files, on our worktree's detached HEAD. */
+export async function commitFiles(worktree: string, files: string[], message: string): Promise<string> {
+  const input = files.map((file) => `${file}\0`).join("");
+  await git(worktree, ["-c", "core.safecrlf=false", "update-index", "--add", "-z", "--stdin"], { input });
+  const tree = (await git(worktree, ["write-tree"])).trim();
+  const options = { input: message, env: await identity(worktree) };
+  const commit = (await git(worktree, ["commit-tree", tree, "-p", "HEAD"], options)).trim();
+  await git(worktree, ["update-ref", "--no-deref", "HEAD", commit], options);
+  return commit;
+}
+
+/** Creates the branch, or moves it on if it is still at `from`. The caller holds the repository's lock. */
+export async function advanceBranch(root: string, branch: string, to: string, from = ""): Promise<void> {
+  const ref = fixRef(branch);
+  rmSync(join(await commonDir(root), `${ref}.lock`), { force: true });
+  await git(root, ["update-ref", "-m", "redhanded fix", ref, to, from], { env: await identity(root) });
+}
+
+// For `prepare` and `cleanup`, which run only when the user calls them by name.
+
+/** Commits every change in the user's tree that git does not ignore. */
+export async function commitEverything(root: string, message: string): Promise<void> {
+  await git(root, ["add", "--all"]);
+  await git(root, ["commit", "--quiet", "--file=-"], { input: message, env: await identity(root) });
+}
+
+/** Merges a commit into our worktree's detached HEAD. False on a conflict. */
+export async function mergeInWorktree(worktree: string, commit: string, message: string): Promise<boolean> {
+  const args = ["merge", "--quiet", "--ff", "--no-edit", "-m", message, commit];
+  return (await tryGit(worktree, args, { env: await identity(worktree) })) !== undefined;
+}
+
+/** Moves a branch forward. Where it is checked out its files follow, and git refuses to overwrite any other work. */
+export async function fastForward(
+  root: string,
+  { branch, from, to, checkedOutIn }: { branch: string; from: string; to: string; checkedOutIn?: string },
+): Promise<void> {
+  const options = { env: await identity(root) };
+  const merge = ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", to];
+  if (checkedOutIn) await git(checkedOutIn, merge, options);
+  else await git(root, ["update-ref", "-m", "redhanded cleanup", `refs/heads/${branch}`, to, from], options);
+}
+
+/** Only if it is still at `tip`. */
+export async function deleteBranch(root: string, branch: string, tip: string): Promise<void> {
+  await git(root, ["update-ref", "-d", fixRef(branch), tip]);
+}
+
+function fixRef(branch: string): string {
+  if (!branch.startsWith(fixBranchPrefix)) throw new Error(`${branch} is not a fix branch.`);
+  return `refs/heads/${branch}`;
+}
+
+/** The user's own name where git has one. A CI machine often has none. */
+async function identity(root: string): Promise<Record<string, string>> {
+  const [name, email] = await Promise.all(["user.name", "user.email"].map((key) => tryGit(root, ["config", key])));
+  return {
+    ...(!name?.trim() && { GIT_AUTHOR_NAME: "redhanded", GIT_COMMITTER_NAME: "redhanded" }),
+    ...(!email?.trim() && { GIT_AUTHOR_EMAIL: "redhanded@localhost", GIT_COMMITTER_EMAIL: "redhanded@localhost" }),
+  };
+}
