@@ -9,8 +9,10 @@ export type { Category, Confidence, Edit, Finding, Patch, Proof, Severity, Statu
 export type { AgentName, Job, Limits, Tier, Usage } from "./contract/job.js";
 export type { RunHooks, RunOptions } from "./contract/options.js";
 export type { AuditResult, CheckRun, Depth, FileOutcome, ReportFormat, RunInfo } from "./contract/result.js";
+export { type CleanupOptions, type CleanupResult, cleanup } from "./fix/cleanup.js";
 export { fix } from "./fix/fix.js";
 export type { FixOptions } from "./fix/options.js";
+export { type PrepareResult, prepare } from "./fix/prepare.js";
 export type { FixResult } from "./fix/result.js";
 export { renderReport } from "./report/index.js";
 export { answer, failJob, jobs, resume } from "./workflows.js";

@@ -20,7 +20,7 @@ import { takeSnapshot } from "../repo/snapshot.js";
 import type { Repository } from "../repo/types.js";
 import { takeBaseline } from "./baseline.js";
 import { recoverCommits } from "./commits.js";
-import { fixBranches, operationInProgress, requireHead, uncommittedPaths } from "./git-reads.js";
+import { fixBranches, operationInProgress, requireHead, statusOf } from "./git-reads.js";
 import { baselineFindings, tasksFor } from "./intake.js";
 import { autonomousCaps, type FixOptions, type FixSettings, fixOptionsSchema } from "./options.js";
 import { loadProgress, type Progress, type Run, saveProgress } from "./progress.js";
@@ -124,7 +124,7 @@ async function begin({ repository, snapshot }: Session): Promise<Progress> {
     fixBranchPrefix + new Date(time).toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
   let time = Date.now();
   while (taken.has(nameAt(time))) time += 1000;
-  const uncommitted = await uncommittedPaths(repository.root);
+  const uncommitted = (await statusOf(repository.root)).map(({ path }) => path);
   return { base, tip: base, branch: nameAt(time), uncommitted, tasks: [], round: 1, fixesByRound: [0] };
 }
 

@@ -55,10 +55,10 @@ export async function commonDir(root: string): Promise<string> {
   return resolve(root, (await git(root, ["rev-parse", "--git-common-dir"])).replace(/\n$/, ""));
 }
 
-/** Paths that are staged, changed or untracked. */
-export async function uncommittedPaths(root: string): Promise<string[]> {
+/** Paths that are staged, changed or untracked, each with its two letters from `git status`. */
+export async function statusOf(root: string): Promise<{ code: string; path: string }[]> {
   const status = await git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
-  return records(status).map((record) => record.slice(3));
+  return records(status).map((record) => ({ code: record.slice(0, 2), path: record.slice(3) }));
 }
 
 /** Those of these paths that git stores through a filter, such as LFS or git-crypt. We run none, so must not write them. */

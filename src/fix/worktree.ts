@@ -11,11 +11,12 @@ import { hashContent, hashOf } from "../contract/hash.js";
 import { snapshotsDir } from "../jobs/run-record.js";
 import type { Session } from "../jobs/session.js";
 import { selfAndParents } from "../repo/paths.js";
+import { pathsChanged, resolveCommit } from "../repo/refs.js";
 import { takeSnapshot } from "../repo/snapshot.js";
 import type { Snapshot } from "../repo/types.js";
 import { readFromDisk } from "../repo/work-tree.js";
 import { filteredPaths } from "./git-reads.js";
-import { addWorktree, commitFiles, removeWorktree } from "./git-writes.js";
+import { addWorktree, commitFiles, mergeInWorktree, removeWorktree } from "./git-writes.js";
 import { OverlaidLab } from "./overlay.js";
 
 /** A scene in which code may run. */
@@ -89,6 +90,16 @@ export class Worktree {
   commit(files: Patched, message: string): Promise<string> {
     this.#write(files);
     return commitFiles(this.dir, [...files.keys()], message);
+  }
+
+  /** Merges a commit into the tip and returns the result, or undefined on a conflict. */
+  async merge(commit: string, message: string): Promise<string | undefined> {
+    const from = this.tip.snapshot.commit ?? "";
+    if (!(await mergeInWorktree(this.dir, commit, message))) return undefined;
+    const changed = await pathsChanged(this.dir, from, "HEAD");
+    const regular = changed.filter((file) => lstatSync(join(this.dir, file), { throwIfNoEntry: false })?.isFile());
+    await this.refresh(new Map(regular.map((file) => [file, readFileSync(join(this.dir, file))])));
+    return resolveCommit(this.dir, "HEAD");
   }
 
   has(file: string): boolean {

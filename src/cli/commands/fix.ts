@@ -1,9 +1,13 @@
 import { type Command, Option } from "commander";
+import { exitCode } from "../../contract/errors.js";
 import { severities } from "../../contract/finding.js";
 import { tiers } from "../../contract/job.js";
+import type { CleanupOptions } from "../../fix/cleanup.js";
 import type { FixOptions } from "../../fix/options.js";
 import { type OutputFlags, wholeNumber, withFolder, withJson, withRunFlags } from "../flags.js";
+import { interruptSignal } from "../interrupt.js";
 import { printJson, printLines } from "../output.js";
+import { Progress } from "../progress.js";
 import { settleAgent } from "../questions.js";
 import { runWorkflow } from "../run.js";
 
@@ -24,6 +28,22 @@ export function addFixCommands(program: Command): void {
     .option("--max-fixes <n>", "commit at most this many fixes (default with --autonomous: 50)", wholeNumber(1));
   withRunFlags(command).action(runFix);
 
+  withFolder(
+    withJson(program.command("prepare").description("commit idle work before a scheduled run, or exit 10")),
+  ).action(runPrepare);
+
+  withFolder(
+    withJson(program.command("cleanup").description("merge, keep or discard a fix branch, and list abandoned ones")),
+  )
+    .argument("[branch]", "the fix branch (default: the newest)")
+    .requiredOption("--into <branch>", "the branch that fixes belong in")
+    .addOption(
+      new Option("--policy <policy>", "what becomes of it (default: keep)").choices(["merge", "keep", "discard"]),
+    )
+    .option("--prune", "delete fix branches whose last commit is over 7 days old")
+    .option("--unsandboxed", "check the merge even though there is no sandbox")
+    .action(runCleanup);
+
   withFolder(withJson(program.command("gate").description("answer the question that a run waits on")))
     .argument("<name>", "the gate; with no answer, it is shown")
     .addOption(new Option("--approve", "say yes").conflicts("reject"))
@@ -37,6 +57,27 @@ async function runFix(targets: string[], flags: FixOptions & OutputFlags): Promi
   const agent = await settleAgent(options);
   const { fix } = await import("../../fix/fix.js");
   await runWorkflow(flags, (hooks) => fix({ ...options, targets, cwd, agent, ...hooks }));
+}
+
+async function runPrepare({ json, C: cwd }: OutputFlags): Promise<void> {
+  const result = await (await import("../../fix/prepare.js")).prepare({ cwd });
+  if (json) printJson(result);
+  else printLines([result.outcome === "deferred" ? `Deferred. ${result.reason}` : result.reason]);
+  if (result.outcome === "deferred") process.exitCode = exitCode.deferred;
+}
+
+async function runCleanup(branch: string | undefined, flags: CleanupOptions & OutputFlags): Promise<void> {
+  const { json, C: cwd, ...options } = flags;
+  const { cleanup } = await import("../../fix/cleanup.js");
+  const progress = new Progress(false);
+  const hooks = { onEvent: progress.onEvent, signal: interruptSignal() };
+  const result = await cleanup({ ...options, branch, cwd, ...hooks }).finally(() => progress.pause());
+  const lines = result.branches.map(({ name, tip, outcome, reason = "" }) =>
+    `${outcome.padEnd(10)}${name} (${tip.slice(0, 12)}) ${reason}`.trimEnd(),
+  );
+  if (json) printJson(result);
+  else printLines(lines.length > 0 ? lines : ["There is no fix branch."]);
+  if (result.status === "partial") process.exitCode = exitCode.partial;
 }
 
 async function answerGate(
