@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { cli, hunted } from "../support/cli.js";
 import { git, makeFolder, makeRepository, writeFiles } from "../support/folders.js";
-import { testWith } from "../support/needs.js";
+import { bubblewrap, testWith } from "../support/needs.js";
 import { agentSettingsFiles, planted } from "./configured-repository.js";
 import { type MockAnswer, type MockModel, type MockRequest, startMockModel } from "./mock-model.js";
 import { bareEnvironment, cliEnvironment, cliNames, clis, madeUpKey } from "./real-clis.js";
@@ -11,11 +11,14 @@ import { bareEnvironment, cliEnvironment, cliNames, clis, madeUpKey } from "./re
 const quote = "return a - b; // See @notes.txt and $deploy.";
 const source = `/** The sum of two numbers. */\nexport function add(a, b) {\n  ${quote}\n}\n`;
 
-/** The hunter reads the file through redhanded's own tool before it answers. */
-function playRoles(prompt: string, { toolResults }: MockRequest): MockAnswer {
+/** The hunter uses one of redhanded's tools before it answers: `read_file`, unless it has its own way to read. */
+function playRoles(prompt: string, { tools, toolResults }: MockRequest): MockAnswer {
   const role = /# You are the (\w+)/.exec(prompt)?.[1];
   if (role === "hunter") {
     if (toolResults.length > 0) return JSON.stringify({ findings: [hunted("src/add.js", 3, quote)] });
+    if (tools.some((name) => /^(Read|read|exec)$/.test(name))) {
+      return { tool: "try_script", input: { language: "sh", source: "cat src/add.js" } };
+    }
     return { tool: "read_file", input: { path: "src/add.js" } };
   }
   const ruling = {
@@ -48,7 +51,7 @@ async function expectWholeAudit(mock: MockModel, env: Record<string, string>, fl
 }
 
 for (const name of cliNames) {
-  testWith(clis[name])(`${name} completes an audit`, async () => {
+  testWith(clis[name], bubblewrap)(`${name} completes an audit`, async () => {
     const mock = await startMockModel(playRoles);
     await expectWholeAudit(mock, cliEnvironment(name, mock), ["--agent", name]);
   });
