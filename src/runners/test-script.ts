@@ -18,6 +18,8 @@ export function stepsOf(manifest: string): Step[] {
     const script = scripts[name];
     if (typeof script !== "string" || expanded.has(name)) return [];
     expanded.add(name);
+    // Its commands depend on one another through the shell, so it can only run whole.
+    if (/(^|[;&]\s*)(cd|export|for|if|source)\s/.test(script)) return [...expand(`pre${name}`), script];
     const commands = (script.match(/(?:"[^"]*"|'[^']*'|\\.|(?<!&)&(?!&)|[^&;"'])+/g) ?? []).flatMap((text) => {
       const [, called = "", rest = ""] =
         /^\s*(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)(?: --(?= ))?(.*)$/.exec(text) ?? [];

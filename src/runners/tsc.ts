@@ -60,6 +60,7 @@ const canary = "redhanded-canary.ts";
 const defaults = { strict: true, target: "es2022", module: "esnext", moduleResolution: "bundler", allowJs: true };
 const overrides = {
   noEmit: true,
+  skipLibCheck: true,
   emitDeclarationOnly: false,
   composite: false,
   incremental: false,

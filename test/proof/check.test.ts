@@ -109,7 +109,7 @@ describe("proves", () => {
     [
       "a script that is evaluated from its text",
       {
-        header: 'import fs from "node:fs"; const math = { double: eval(`(${' + text + ".match(/function[^}]*}/)})`) };",
+        header: `import fs from "node:fs"; const math = { double: eval("(" + ${text}.match(/function[^}]*}/) + ")") };`,
       },
       "unknown",
     ],

@@ -97,3 +97,23 @@ describe("tsc", () => {
     });
   });
 });
+
+describe("TypeScript", () => {
+  const cited = { file: "src/math.ts", startLine: 2, endLine: 2 };
+  const edits = [{ file: cited.file, find: "n + 2", replace: "n * 2" }];
+  const tests = `import assert from "node:assert"; import { double } from "../src/math";
+    it("three", () => assert.strictEqual(double(3), 6)); it("two", () => assert.strictEqual(double(2), 4));`;
+
+  for (const [runner, header] of [
+    ["node-test", 'import { it } from "node:test";'],
+    ["mocha", ""],
+  ]) {
+    testWith(npmTool("runners", "tsx"))(`loads through the project's tsx under ${runner}`, async () => {
+      const source = "export function double(n: number): number {\n  return n + 2;\n}\n";
+      const { workspace } = await project({ "package.json": "{}", [cited.file]: source }, true);
+      const test = { path: "test/math.test.ts", source: header + tests, runner, failing: "three", control: "two" };
+      const outcome = await checkProof(workspace, { test, edits }, cited);
+      expect(outcome, JSON.stringify(outcome)).toMatchObject({ kind: "proven", proof: { reached: "unknown" } });
+    });
+  }
+});

@@ -25,6 +25,7 @@ test.each([
   ['vitest run --config "a b.ts" --watch', "vitest", ["--config", "a b.ts"], [], {}],
   ["node --import tsx --test --test-reporter spec a.ts", "node-test", ["--import", "tsx"], ["a.ts"], {}],
   ["mocha $(ls test) | tee log", undefined, [], [], {}],
+  ["cd app && mocha", undefined, [], [], {}],
   ["eslint mocha", undefined, [], [], {}],
 ])("reads the test script %s", (script, runner, options, targets, env) => {
   expect(stepsOf(manifest({ test: script }))).toEqual([

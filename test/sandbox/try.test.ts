@@ -31,7 +31,8 @@ const { workspace } = await open({
       T
     > => a satisfies T as T;
     let late!: number;
-    export default [new Square().area(), new Square().id, Level.Higher, Level[5], Level.Name, await pick<number>({ a: <number>data.n }), typeof __dirname];`,
+    namespace Space { export const seven: number = 7 }
+    export default [new Square().area(), new Square().id, Level.Higher, Level[5], Level.Name, await pick<number>({ a: <number>data.n }), typeof __dirname, Space.seven];`,
 });
 const printed = (text: string) => `The script exited with status 0.\nstdout:\n${text}`;
 
@@ -43,7 +44,7 @@ test.each([
   [{ source: "ls src/a.*", language: "sh" }, "src/a.cjs"],
   [
     { source: 'import all from "./src/everything.js"; console.log((all as unknown[]).join())', language: "ts" },
-    "4,s,6,High,n,5,string",
+    "4,s,6,High,n,5,string,7",
   ],
 ])("runs %j", async (script, expected) => {
   expect(await tryScript(workspace, script)).toBe(printed(expected));

@@ -98,7 +98,18 @@ export function strip(text, program, path) {
       });
       replace(node, `var ${name} = ((${name}, $value) => { ${steps.join(" ")} return ${name}; })(${name} ?? {}, -1);`);
     },
-    TSModuleDeclaration: () => unsupported("a namespace that holds values"),
+    TSModuleDeclaration({ start, id: { name }, body }) {
+      if (!name) unsupported("a namespace with a dotted name");
+      const exported = body.body.filter((node) => node.type === "ExportNamedDeclaration" && !isTypeOnly(node));
+      for (const node of exported) {
+        blank(node.start, node.declaration.start);
+        chars[node.end - 1] += `;${namesDeclaredBy(node)
+          .map((own) => `$space.${own} = ${own};`)
+          .join("")}`;
+      }
+      replace({ start, end: body.start }, `var ${name}; (($space) => `);
+      chars[body.end - 1] += `)(${name} ??= {});`;
+    },
     Decorator: () => unsupported("a decorator"),
   };
 
@@ -116,7 +127,7 @@ export function strip(text, program, path) {
   }
   const values = new Set(program.body.filter((node) => !isTypeOnly(node)).flatMap(namesDeclaredBy));
   const free = new Set([...used].filter((name) => !values.has(name)));
-  return { code: chars.join("") + standInsForTypes(program, values), free };
+  return { code: chars.join("") + standInsForTypes(program, values, used), free };
 }
 
 const typeSyntax = new Set(["TSTypeAnnotation", "TSTypeParameterDeclaration", "TSTypeParameterInstantiation"]);
@@ -138,17 +149,22 @@ function isTypeOnly(node) {
 
 function namesDeclaredBy(statement) {
   const node = statement.declaration ?? statement;
-  if (node.type === "ImportDeclaration") return node.specifiers.map(({ local }) => local.name);
+  if (node.type === "ImportDeclaration")
+    return node.specifiers.flatMap((one) => (isTypeOnly(one) ? [] : one.local.name));
   return (node.declarations ?? [node]).flatMap(({ id }) => id?.name ?? []);
 }
 
 /** `export { Shape }` must link although Shape is only a type, so each type leaves an undefined variable. */
-function standInsForTypes(program, values) {
-  const lines = new Map();
+function standInsForTypes(program, values, used) {
+  const lines = new Set();
   for (const statement of program.body) {
-    const { type, id } = statement.declaration ?? statement;
-    if (!/^TS(Interface|TypeAlias)Declaration$/.test(type) || values.has(id.name) || id.name in globalThis) continue;
-    lines.set(id.name, `\n${statement.type === "ExportNamedDeclaration" ? "export " : ""}var ${id.name};`);
+    const node = statement.declaration ?? statement;
+    const isType = /^(TS(Interface|TypeAlias)|Import)Declaration$/.test(node.type);
+    const names = isType ? (node.specifiers?.map(({ local }) => local.name) ?? [node.id.name]) : [];
+    for (const name of names.filter((name) => !values.has(name))) {
+      if (statement.type === "ExportNamedDeclaration") lines.add(`\nvar $type; export { $type as ${name} };`);
+      else if (used.has(name) && !(name in globalThis)) lines.add(`\nvar ${name};`);
+    }
   }
-  return [...lines.values()].join("");
+  return [...lines].join("");
 }
