@@ -110,6 +110,9 @@ function describeRun(scene: Scene, found: Finding[]): RunInfo {
     sandbox: sandbox.sandbox?.description ?? "none available",
     method: [...record.method, ...verification.method],
     limitations: unique([
+      ...(scene.settings.sharedContext
+        ? ["One context played every role in turn, so the skeptic and the referee were not independent of the hunter."]
+        : []),
       ...verification.limitations,
       ...record.limitations,
       ...(snapshot.absent.length > 0

@@ -8,6 +8,7 @@ import type { History } from "../findings/history.js";
 import { buildGraph } from "../graph/index.js";
 import type { Graph } from "../graph/types.js";
 import type { Desk } from "../jobs/asker.js";
+import { snapshotGraphDir } from "../jobs/folders.js";
 import { saveSnapshot } from "../jobs/run-record.js";
 import type { Session } from "../jobs/session.js";
 import { userConfigPath } from "../jobs/user-config.js";
@@ -73,7 +74,7 @@ export async function setScene(
   session.emit({ type: "stage", stage: "graph" });
   const mapped = stages.graph ? snapshot : { dir: snapshot.dir, files: [] };
   const graph = await buildGraph(mapped, {
-    cacheDir: join(folders.cache, stages.graph ? "audit-graph" : "empty-graph"),
+    cacheDir: stages.graph ? snapshotGraphDir(folders) : join(folders.cache, "empty-graph"),
     signal,
   });
   if (stages.graph) record.method.push(`Code graph: ${count(graph.files().length, "file")} parsed.`);

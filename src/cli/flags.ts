@@ -25,6 +25,7 @@ export function withRunFlags(command: Command): Command {
     .option("--model <name>", "passed to the agent")
     .option("--effort <level>", "passed to the agent (default: the highest it offers)")
     .option("--concurrency <n>", "jobs in flight (default: 4)", wholeNumber(1))
+    .option("--shared-context", "with --agent host: say in the report that one context played every role")
     .optionsGroup("Limits:")
     .option("--max-jobs <n>", "issue at most this many jobs", wholeNumber(0))
     .option("--max-tokens <n>", "issue no job after this many tokens", wholeNumber(1))

@@ -3,10 +3,12 @@ import { Command, CommanderError } from "commander";
 import { codeOf, exitCode, UsageError } from "../contract/errors.js";
 import { version } from "../contract/package.js";
 import { addAuditCommand } from "./commands/audit.js";
+import { addDoctorCommand } from "./commands/doctor.js";
 import { addFindingCommands } from "./commands/findings.js";
 import { addFixCommands } from "./commands/fix.js";
 import { addGraphCommand } from "./commands/graph.js";
 import { addHostCommands } from "./commands/host.js";
+import { addInstallCommands } from "./commands/install.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { wasInterrupted } from "./interrupt.js";
 import { printErrorLines } from "./output.js";
@@ -17,7 +19,17 @@ const program = new Command("redhanded")
   .showHelpAfterError("(add --help to see the options)")
   .exitOverride();
 
-for (const add of [addAuditCommand, addFixCommands, addFindingCommands, addHostCommands, addGraphCommand, addMcpCommand]) add(program);
+for (const add of [
+  addAuditCommand,
+  addFixCommands,
+  addFindingCommands,
+  addHostCommands,
+  addGraphCommand,
+  addInstallCommands,
+  addDoctorCommand,
+  addMcpCommand,
+])
+  add(program);
 
 // A reader such as `head` may stop before we do.
 process.stdout.on("error", (error) => {

@@ -14,6 +14,8 @@ export const runOptionsSchema = z.strictObject({
   model: z.string().min(1).optional(),
   effort: z.string().min(1).optional(),
   concurrency: z.int().positive().optional(),
+  /** With the `host` agent: it answers the jobs in its own context, not in fresh ones. The report says so. */
+  sharedContext: z.boolean().optional(),
   /** Run foreign code even though there is no sandbox. */
   unsandboxed: z.boolean().optional(),
 });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { type Finding, findingSchema } from "../contract/finding.js";
+import type { Finding } from "../contract/finding.js";
+import { findingSchema } from "../contract/finding-schema.js";
 import { validate } from "../contract/options.js";
 import { readJsonFile } from "../repo/json-file.js";
 import { writeAtomically } from "../repo/stored.js";

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../contract/errors.js";
-import { type Finding, findingSchema } from "../contract/finding.js";
+import type { Finding } from "../contract/finding.js";
+import { findingSchema } from "../contract/finding-schema.js";
 import { describeIssues } from "../contract/options.js";
 import { writeAtomically } from "../repo/stored.js";
 import { decodeText } from "../repo/text.js";

@@ -88,10 +88,11 @@ export interface AskerSetup {
 /** The one way to a model. A workflow cannot tell a fresh answer from one in the journal. */
 export class Asker {
   readonly planned: PlannedJob[] = [];
+  /** The ids of the jobs that this replay needs the host to answer. */
+  readonly awaited = new Set<string>();
   readonly #setAside = new Map<string, Rejection[]>();
   readonly #reused = new Set<string>();
   readonly #limit: LimitFunction;
-  #isWaiting = false;
   #halt?: string;
   #failuresInARow = 0;
   #hasAnswer = false;
@@ -102,7 +103,7 @@ export class Asker {
 
   /** True once any job waits for the host. The workflow should return at the next step that needs its answer. */
   get isWaiting(): boolean {
-    return this.#isWaiting;
+    return this.awaited.size > 0;
   }
 
   /** Malformed items in the answers that were used. */
@@ -173,7 +174,7 @@ export class Asker {
   #read<Schema extends z.ZodObject>(role: Role<Schema>, entry: Entry): Outcome<z.output<Schema>> {
     const { id: job, files, run } = entry;
     if (entry.state === "pending") {
-      this.#isWaiting = true;
+      this.awaited.add(job);
       return { kind: "waiting", job };
     }
     if (entry.state === "failed") return { kind: "failed", job, reason: entry.reason };

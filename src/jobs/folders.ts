@@ -34,6 +34,11 @@ export async function foldersOf(repository: Repository): Promise<Folders> {
   return { cache, distrust, state: distrust ? join(cache, "state") : join(repository.root, stateName) };
 }
 
+/** Apart from the working tree's graph, so that neither undoes the other's incremental updates. */
+export function snapshotGraphDir({ cache }: Folders): string {
+  return join(cache, "audit-graph");
+}
+
 export function prepareState(repository: Repository, { state }: Folders): void {
   readStored(join(state, "state.json"), stateVersion);
   writeAtomically(join(state, ".gitignore"), "*\n");

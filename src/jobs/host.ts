@@ -25,11 +25,9 @@ export function postedJob(folders: Folders, id: string): Job | undefined {
 
 /** The jobs of the current run that wait for the host. */
 export function pendingJobs(folders: Folders): Job[] {
-  const run = loadRecord(folders)?.number;
-  return new Journal(folders.state)
-    .entries()
-    .filter((entry) => entry.state === "pending" && entry.run === run)
-    .flatMap((entry) => postedJob(folders, entry.id) ?? []);
+  const journal = new Journal(folders.state);
+  const awaited = loadRecord(folders)?.awaited ?? [];
+  return awaited.filter((id) => journal.get(id)?.state === "pending").flatMap((id) => postedJob(folders, id) ?? []);
 }
 
 /** Validates and stores the host's answer. Returns what was wrong with any items that had to be set aside. */

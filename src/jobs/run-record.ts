@@ -21,6 +21,8 @@ export interface RunRecord {
   snapshot: string;
   desk: string;
   spent: Spent;
+  /** The jobs that its last step stopped for. */
+  awaited?: string[];
   /** The user's answer to "trust this repository's toolchains without a sandbox?". */
   trusted?: boolean;
 }

@@ -115,6 +115,7 @@ export async function withSession<Result extends { status: RunStatus }>(
         confirm: confirmPaused,
       });
       record.status = result.status;
+      record.awaited = [...asker.awaited];
       if (mode !== "dry-run" && result.status === "complete") clearRun(folders);
       return result;
     } finally {

@@ -30,7 +30,7 @@ export async function huntAll(hunt: Hunt): Promise<Coverage> {
   const isOneJob = fitsOneJob(scene, allUnits);
   const isAffordable = budgetCovers(hunt, allUnits);
 
-  const isApplication = sinks.size > 0 && scene.files.filter(({ tier }) => tier !== 3).length >= filesWorthASurvey;
+  const isApplication = scene.files.filter(({ tier }) => tier !== 3).length >= filesWorthASurvey;
   if (stages.context && depth !== "quick" && isAffordable && (!isOneJob || isApplication)) {
     briefing.model = await survey(hunt, sinks);
     if (session.asker.isWaiting) return { units: allUnits, outcomes: new Map() };

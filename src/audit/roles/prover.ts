@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { editSchema, patchKinds, proofTestSchema } from "../../contract/finding.js";
+import { patchKinds } from "../../contract/finding.js";
+import { editSchema, proofTestSchema } from "../../contract/finding-schema.js";
 import { extra, type Role, word } from "../../jobs/role.js";
 import { prompts } from "./prompts.js";
 
