@@ -57,12 +57,12 @@ export async function tasksFor(run: Run, findings: Finding[]): Promise<Task[]> {
   });
 }
 
-/** The baseline's build and type errors that are not among the findings yet. */
+/** The baseline's syntax, build and type errors that are not among the findings yet. */
 export async function baselineFindings({ worktree }: Run, baseline: Baseline, known: Finding[]): Promise<Finding[]> {
   const { reports } = await staticsOf(worktree.tip, baseline);
   const errors = reports.map((claims) => claims.filter(({ category }) => category === "compile"));
   const ids = new Set(known.map(({ id }) => id));
   return assignIds(mergeClaims(errors), known, (file) => worktree.tip.source.text(file))
-    .filter(({ id, source }) => !ids.has(id) && source.startsWith("tool:"))
+    .filter(({ id }) => !ids.has(id))
     .map((finding) => ({ ...finding, status: "confirmed" }));
 }

@@ -2,7 +2,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { cli, scriptedAgent } from "../support/cli.js";
+import { cli, scriptedAgent, startCli } from "../support/cli.js";
 import { commitAll, git, makeFolder, writeFiles } from "../support/folders.js";
 import { bubblewrap, testWith } from "../support/needs.js";
 import {
@@ -14,6 +14,7 @@ import {
   fixThese,
   half,
   harmful,
+  ledger,
   proven,
   repository,
   shout,
@@ -140,4 +141,24 @@ test("a patch that changes an exported signature is quarantined", async () => {
 test("fix says what it needs without git", async () => {
   const { exitCode, stderr } = await cli(makeFolder(files), ["fix"]);
   expect([exitCode, stderr.includes("git init")]).toEqual([2, true]);
+});
+
+test("a new diagnostic is a regression, even when an old one goes", async () => {
+  const lint =
+    "grep -n 'a - b' math.js | sed 's/:.*/:1: minus/; s/^/math.js:/'; grep -n var math.js | sed 's/:.*/:1: no var/; s/^/math.js:/'";
+  const root = repository({ "redhanded.config.json": JSON.stringify({ fix: { lint } }) });
+  const run = await fixThese(root, [withEdits(add, { file: "math.js", find: "a - b;", replace: "a + b; var x;" })]);
+  expect(run.reason.add).toContain("lint now reports math.js:1: no var");
+});
+
+test("a second run is turned away while the first holds the repository", async () => {
+  const root = repository();
+  const args = ["fix", ...ledger(add)];
+  const first = startCli(root, args);
+  await new Promise((resolve) => first.stderr.on("data", (text) => String(text).includes("· ") && resolve(undefined)));
+  first.kill("SIGSTOP");
+  const second = await cli(root, args);
+  first.kill("SIGCONT");
+  expect([second.exitCode, second.stderr.includes("Another run is in progress")]).toEqual([2, true]);
+  expect([(await first).exitCode, fixBranches(root).length]).toEqual([0, 1]);
 });
