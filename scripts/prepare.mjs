@@ -5,7 +5,7 @@ if (!existsSync(new URL("../node_modules/typescript", import.meta.url))) {
   // For a global install from git, npm does not install what the build needs.
   console.error(`redhanded cannot be built without its development dependencies.
 In a checkout, run: npm ci --include=dev
-From a git URL, run: npm install --global "./$(npm pack --silent <git URL>)"`);
+From a git URL, run: tgz=$(npm pack --silent <git URL>) && npm install --global "./$tgz"`);
   process.exit(1);
 }
 await import("./build.mjs");
