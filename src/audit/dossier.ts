@@ -39,7 +39,7 @@ export function packCases<C extends Case>(scene: Scene, cases: C[], mostInAJob: 
       () => 1,
     );
   });
-  // The slack absorbs rounding, so that twelve twelfths fit in one job.
+  // The slack absorbs rounding, so that ten tenths fit in one job.
   return chunk(groups, 1.000001, weightOf).map((batch) => batch.flat());
 }
 

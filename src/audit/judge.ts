@@ -11,7 +11,7 @@ import { type RefereeRuling, referee } from "./roles/referee.js";
 import { type SkepticRuling, skeptic } from "./roles/skeptic.js";
 import type { Scene } from "./scene.js";
 
-const findingsInAJob = 12;
+const findingsInAJob = 20;
 /** The skeptic leaves as much for the referee as it takes itself. */
 const forTheReferee: Reserve = { share: 0.15, jobs: 1 };
 

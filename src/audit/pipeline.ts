@@ -44,7 +44,7 @@ export async function auditSnapshot(
     const statics = await checkStatically(scene);
     const { coverage, found } = await investigate(scene, statics);
     const files = fileOutcomes(scene, coverage);
-    const reconciled = reconcile(scene, found, files, statics.checks, coverage);
+    const reconciled = await reconcile(scene, found, files, statics.checks, coverage);
     const { asker } = session;
     const result: AuditResult = {
       schemaVersion: 1,

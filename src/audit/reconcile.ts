@@ -21,13 +21,13 @@ export interface Reconciled {
 }
 
 /** Sets this run's findings against earlier ones: each is new, still open, or gone. */
-export function reconcile(
+export async function reconcile(
   scene: Scene,
   found: Finding[],
   files: FileOutcome[],
   checks: CheckRun[],
   coverage: Coverage,
-): Reconciled {
+): Promise<Reconciled> {
   const { history, source, session } = scene;
   const run = session.record.number;
   const known = new Map(history.known.map((entry) => [entry.id, entry]));
@@ -43,7 +43,7 @@ export function reconcile(
   const absent = history.findings.filter(({ id }) => !foundIds.has(id));
   const kept = absent.filter((finding) => !wasLookedFor(finding));
   const carried = kept.filter(({ file }) => source.file(file)?.inScope).map((finding) => carry(scene, finding));
-  const findings = rank([...found, ...carried].map(withAge).map(withWaitingFix(scene)));
+  const findings = rank([...found, ...carried].map(withAge).map(await withWaitingFix(scene)));
 
   for (const finding of [...findings, ...scene.absorbed]) {
     known.set(finding.id, {
@@ -67,9 +67,9 @@ export function reconcile(
 }
 
 /** A fix that waits on a branch is remembered, though its bug is still in this code. Deleting the branch forgets it. */
-function withWaitingFix({ history, snapshot }: Scene): (finding: Finding) => Finding {
+async function withWaitingFix({ history, snapshot }: Scene): Promise<(finding: Finding) => Finding> {
   const fixed = history.findings.filter(({ fixBranch }) => fixBranch);
-  const unmerged = fixed.length > 0 ? unmergedFixBranches(snapshot) : new Set();
+  const unmerged = fixed.length > 0 ? await unmergedFixBranches(snapshot) : new Set();
   const branchOf = new Map(fixed.flatMap((finding) => idsOf(finding).map((id) => [id, finding.fixBranch])));
   return (finding) => {
     const fixBranch = branchOf.get(finding.id);

@@ -1,11 +1,11 @@
-import { spawnSync } from "node:child_process";
 import type { Finding } from "../contract/finding.js";
+import { tryGit } from "../repo/git.js";
 import type { Snapshot } from "../repo/types.js";
 
 export const fixBranchPrefix = "redhanded/fix-";
 
-/** The fix branches that a snapshot's commit does not hold. Listing refs runs no program of the repository's. */
-export function unmergedFixBranches({ repository, commit }: Snapshot): Set<string> {
+/** The fix branches that a snapshot's commit does not hold. */
+export async function unmergedFixBranches({ repository, commit }: Snapshot): Promise<Set<string>> {
   if (!commit) return new Set();
   const args = [
     "for-each-ref",
@@ -13,12 +13,7 @@ export function unmergedFixBranches({ repository, commit }: Snapshot): Set<strin
     `--no-merged=${commit}`,
     `refs/heads/${fixBranchPrefix}*`,
   ];
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/i.test(name),
-  );
-  const env = { ...Object.fromEntries(inherited), GIT_ALLOW_PROTOCOL: "none" };
-  const { stdout } = spawnSync("git", ["--no-pager", "-C", repository.root, ...args], { env, encoding: "utf8" });
-  return new Set(stdout?.split("\n").filter(Boolean));
+  return new Set((await tryGit(repository.root, args))?.split("\n").filter(Boolean));
 }
 
 /** The finding as it was before `fix` came to it. */

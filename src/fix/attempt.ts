@@ -1,5 +1,5 @@
 import { remember } from "../audit/memo.js";
-import { admit, type Patched } from "../audit/proof/admission.js";
+import { admit, admitEdits, type Patched } from "../audit/proof/admission.js";
 import { checkProof } from "../audit/proof/check.js";
 import { docsOnlyDiff } from "../audit/proof/docs-only.js";
 import type { Edit, Finding, Proof, ProofTest } from "../contract/finding.js";
@@ -97,12 +97,9 @@ async function turnsGreen(stage: Stage, finding: Finding, test: ProofTest, edits
   return { kind: "failed", reason: check.reason, output: check.output };
 }
 
-/** Stands in where a fix has no test, so that its edits are held to the same rules. */
-const noTest = { path: "redhanded-none.test.js", source: "", runner: "node-test", failing: "a", control: "b" };
-
 /** The files that an attempt would commit. */
 export async function changeOf({ lab }: Stage, { edits, test }: Attempt) {
-  const admitted = await lab.use((workspace) => admit(workspace, test ?? noTest, edits));
+  const admitted = await lab.use((workspace) => (test ? admit(workspace, test, edits) : admitEdits(workspace, edits)));
   if (admitted.kind === "refused") return failed(admitted.reason);
   const files: Patched = new Map(admitted.patched);
   if (test) files.set(test.path, Buffer.from(test.source));

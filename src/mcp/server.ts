@@ -1,7 +1,8 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { Tool } from "../agents/types.js";
-import { experimentTool, graphTools } from "../audit/tools.js";
+import { Source } from "../audit/source.js";
+import { experimentTool, graphTools, readingTools } from "../audit/tools.js";
 import { openWorkbench } from "../audit/workbench.js";
 import { messageOf } from "../contract/errors.js";
 import { version } from "../contract/package.js";
@@ -17,7 +18,7 @@ export async function serveRepository(cwd: string | undefined, signal: AbortSign
   await serve([...graphTools(graph), ...hostTools(repository.root)], signal);
 }
 
-/** Serves the model that works on one job: the graph of the run's snapshot, and experiments. Nothing of other jobs. */
+/** Serves the model that works on one job: the run's snapshot, its graph, and experiments. Nothing of other jobs. */
 export async function serveJob(cwd: string | undefined, signal: AbortSignal): Promise<void> {
   const { repository, folders } = await foldersAt(cwd);
   const bench = await openWorkbench(repository, { preferRun: true });
@@ -27,7 +28,14 @@ export async function serveJob(cwd: string | undefined, signal: AbortSignal): Pr
       graph ??= buildGraph(bench.snapshot, { cacheDir: snapshotGraphDir(folders) });
       return graph;
     };
-    await serve([...graphTools(getGraph), ...(bench.lab ? [experimentTool(bench.lab)] : [])], signal);
+    await serve(
+      [
+        ...readingTools(new Source(bench.snapshot)),
+        ...graphTools(getGraph),
+        ...(bench.lab ? [experimentTool(bench.lab)] : []),
+      ],
+      signal,
+    );
   } finally {
     await bench.close();
   }

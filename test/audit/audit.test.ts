@@ -131,7 +131,7 @@ test("the host answers jobs one round at a time, and its limits span the rounds"
   const answer = (id, reply) => cli(root, ["answer", id, "-"], { input: JSON.stringify(reply) });
 
   expect(
-    await cli(root, ["audit", "--agent", "host", "--max-jobs", "2", "--no-prove", "--shared-context"]),
+    await cli(root, ["audit", "--agent", "host", "--max-jobs", "1", "--no-prove", "--shared-context"]),
   ).toMatchObject({ exitCode: 4, json: { status: "waiting" } });
   const [hunt] = await pending();
   expect(readFileSync(join(hunt.cwd, "src/age.js"), "utf8")).toBe(cart["src/age.js"]);
@@ -142,13 +142,12 @@ test("the host answers jobs one round at a time, and its limits span the rounds"
   expect((await answer("../../x", {})).exitCode).toBe(2);
   expect((await answer(hunt.id, { findings: [ageBug] })).exitCode).toBe(0);
 
-  expect((await cli(root, ["resume"])).exitCode).toBe(4);
+  expect(await cli(root, ["resume"])).toMatchObject({ exitCode: 3, json: { findings: [{ status: "possible" }] } });
+  expect((await cli(root, ["resume", "--max-jobs", "3"])).exitCode).toBe(4);
   const [challenge] = await pending();
   const [{ id }] = challenge.findings;
   await answer(challenge.id, { rulings: [{ id, verdict: "stands", reason: "So it is." }] });
-  expect(await cli(root, ["resume"])).toMatchObject({ exitCode: 3, json: { findings: [{ status: "possible" }] } });
-
-  expect((await cli(root, ["resume", "--max-jobs", "3"])).exitCode).toBe(4);
+  expect((await cli(root, ["resume"])).exitCode).toBe(4);
   await answer((await pending())[0].id, {
     rulings: [{ id, verdict: "bug", severity: "low", confidence: "high", reason: "Yes." }],
   });

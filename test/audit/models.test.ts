@@ -96,7 +96,7 @@ test("when the quota runs out half way the run stops, and resumes without paying
   expect([stopped.exitCode, filesWith(stopped.json, "unreviewed"), agent.jobs().length]).toEqual([
     3,
     ["src/m2.js", "src/m3.js"],
-    2,
+    3,
   ]);
   expect(report(root)).toContain("quota");
 

@@ -20,7 +20,7 @@ declare const data: { file: string; quote: string }[];
 /** `count` unrelated source files, so large that each is a job of its own. */
 export function bulkyFiles(count: number) {
   const filler = (n: number) =>
-    Array.from({ length: 700 }, (_, line) => `// Line ${line} of module ${n}, which only takes up room in a job.`);
+    Array.from({ length: 900 }, (_, line) => `// Line ${line} of module ${n}, which only takes up room in a job.`);
   const file = (n: number) => [`export const name${n} = "module ${n}";`, ...filler(n), ""].join("\n");
   return Object.fromEntries(Array.from({ length: count }, (_, n) => [`src/m${n}.js`, file(n)]));
 }

@@ -77,5 +77,10 @@ testWith(bubblewrap)("a job's server experiments on the run's snapshot, and show
   expect(
     await call("try_script", { source: 'import { sum } from "./src/sum.js";\nconsole.log("sum is", sum(5, 3));' }),
   ).toContain("sum is 2");
-  expect((await names()).filter((name) => !name.startsWith("graph_"))).toEqual(["try_script"]);
+  expect((await names()).filter((name) => !name.startsWith("graph_"))).toEqual([
+    "read_file",
+    "list_files",
+    "search",
+    "try_script",
+  ]);
 });

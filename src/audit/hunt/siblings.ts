@@ -5,7 +5,7 @@ import { around } from "../source.js";
 import { type Exhibit, enclosing, exhibit, nameSites } from "./exhibits.js";
 
 const leastLikeness = 0.7;
-const fewestShapes = 4;
+const fewestShapes = 3;
 const mostCandidates = 8;
 const token = /(\.\s*)?[\p{L}_$][\p{L}\p{N}_$]*(\s*\()?|\d[\w.]*|[^\s\w]/gu;
 

@@ -9,22 +9,33 @@ import type { Workspace } from "../../sandbox/types.js";
 /** The new content of each edited file. */
 export type Patched = Map<string, Buffer>;
 
-type Admission =
-  { kind: "admitted"; test: ProofTest; patched: Patched; diff: string } | { kind: "refused"; reason: string };
+type Admission<More = unknown> =
+  ({ kind: "admitted"; patched: Patched; diff: string } & More) | { kind: "refused"; reason: string };
+
+const refuse = (reason: string) => ({ kind: "refused", reason }) as const;
 
 /** All that can be held against a proof without running it. The admitted test has a normalised path. */
-export async function admit(workspace: Workspace, given: ProofTest, edits: Edit[]): Promise<Admission> {
-  const refuse = (reason: string): Admission => ({ kind: "refused", reason });
+export async function admit(
+  workspace: Workspace,
+  given: ProofTest,
+  edits: Edit[],
+): Promise<Admission<{ test: ProofTest }>> {
   const path = safeRelativePath(given.path);
   if (path === undefined || installed.test(path))
     return refuse(`${given.path} is not a place for a test. Give a relative path inside the repository.`);
   const test = { ...given, path };
   const fault = await faultOfTest(workspace, test);
   if (fault) return refuse(fault);
+  if (edits.some(({ file }) => safeRelativePath(file) === path)) return refuse(touchesTests(path));
+  const admitted = await admitEdits(workspace, edits);
+  return admitted.kind === "refused" ? admitted : { ...admitted, test };
+}
 
+/** Edits may change only the code under test. */
+export async function admitEdits(workspace: Workspace, edits: Edit[]): Promise<Admission> {
   for (const { file } of edits) {
     const edited = safeRelativePath(file) ?? file;
-    if (edited === path || isTestPath(edited)) return refuse(touchesTests(edited));
+    if (isTestPath(edited)) return refuse(touchesTests(edited));
     if (installed.test(edited))
       return refuse(`${edited} belongs to an installed dependency. Edit the repository's own code.`);
     if (configuration.test(edited)) return refuse(touchesConfiguration(edited));
@@ -37,7 +48,7 @@ export async function admit(workspace: Workspace, given: ProofTest, edits: Edit[
     if (posix.basename(file) === "package.json" && testSettings(before) !== testSettings(after))
       return refuse(touchesConfiguration(file));
   }
-  return { kind: "admitted", test, patched: applied.files, diff: applied.diff };
+  return { kind: "admitted", patched: applied.files, diff: applied.diff };
 }
 
 async function faultOfTest(

@@ -14,7 +14,7 @@ import type { Scene } from "../scene.js";
 import { checkProof } from "./check.js";
 import { docsOnlyDiff } from "./docs-only.js";
 
-const proofsInAJob = 6;
+const proofsInAJob = 10;
 
 interface ProofCase extends Case {
   /** On a second try: the first, and what the engine saw. */

@@ -5,7 +5,8 @@ import { findById, ledgerPath, readLedger } from "../../findings/ledger.js";
 import { foldersAt } from "../../jobs/folders.js";
 import { Source } from "../source.js";
 import { openWorkbench } from "../workbench.js";
-import { checkProof } from "./check.js";
+import { checkProof, type ProofOutcome } from "./check.js";
+import { trial, verdictOn } from "./trial.js";
 
 export interface ReproduceOptions {
   cwd?: string;
@@ -13,7 +14,7 @@ export interface ReproduceOptions {
   signal?: AbortSignal;
 }
 
-export type Reproduction = { finding: Finding } & Awaited<ReturnType<typeof checkProof>>;
+export type Reproduction = { finding: Finding } & ProofOutcome;
 
 /** Runs a finding's proof again on the working tree as it is now, in the sandbox and with no model. */
 export async function reproduce(
@@ -34,9 +35,14 @@ export async function reproduce(
   try {
     const source = new Source(bench.snapshot);
     const place = { ...finding, ...anchorQuote(source.text(finding.file), finding.quote, finding.startLine) };
-    const check = await bench
-      .requireLab()
-      .use((workspace) => checkProof(workspace, { test: proof.test, edits: patch.edits }, place, signal));
+    const check = await bench.requireLab().use(async (workspace): Promise<ProofOutcome> => {
+      const outcome = await checkProof(workspace, { test: proof.test, edits: patch.edits }, place, signal);
+      if (outcome.kind !== "rejected") return outcome;
+      // The commonest reason why a patch no longer applies is that the bug has been fixed.
+      const run = await trial(workspace, proof.test, { signal });
+      const isFixed = verdictOn(run, proof.test.failing) === "passed";
+      return isFixed ? { kind: "passes-untouched", output: run.output } : outcome;
+    });
     return { finding, ...check };
   } finally {
     await bench.close();
