@@ -27,7 +27,11 @@ export function anchorQuote(text: string, quote: string, nearLine: number): Anch
     );
     if (!nearest) continue;
     const [from, to] = nearest;
-    const found = text.slice(dense.offsets[from], (dense.offsets[to] ?? 0) + 1);
+    const start = dense.offsets[from] ?? 0;
+    const lineStart = text.lastIndexOf("\n", start) + 1;
+    // Several lines keep the first one's indentation, so that they still line up.
+    const isIndented = lineAt(from) < lineAt(to) && text.slice(lineStart, start).trim() === "";
+    const found = text.slice(isIndented ? lineStart : start, (dense.offsets[to] ?? 0) + 1);
     return { startLine: lineAt(from), endLine: lineAt(to), quote: found };
   }
   return undefined;

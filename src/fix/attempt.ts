@@ -3,8 +3,10 @@ import { admit, admitEdits, type Patched } from "../audit/proof/admission.js";
 import { checkProof } from "../audit/proof/check.js";
 import { docsOnlyDiff } from "../audit/proof/docs-only.js";
 import type { Edit, Finding, Proof, ProofTest } from "../contract/finding.js";
+import { groupBy, sum } from "../contract/lists.js";
 import { count, listSome } from "../contract/words.js";
 import { anchorQuote } from "../findings/anchor.js";
+import { safeRelativePath } from "../repo/paths.js";
 import { type Baseline, staticsOf } from "./baseline.js";
 import { contractChange } from "./contract.js";
 import { committedTasks, type Run, type Task } from "./progress.js";
@@ -60,9 +62,9 @@ async function examine(run: Run, baseline: Baseline, attempt: Attempt): Promise<
     return failed("The edits change more than docs and comments.");
   if (task.goal === "diagnostic" && edits.some(silences))
     return failed("The edits silence the diagnostic instead of fixing its cause.");
-  const lines = diff.split("\n").filter((line) => /^[-+]/.test(line)).length - 2 * edited.length;
-  if (!baseline.hasTests && task.goal !== "docs" && (lines > local.lines || edited.length > local.files)) {
-    const size = `${count(lines, "line")} in ${count(edited.length, "file")}`;
+  const code = await codeChangedBy(before, edits, diff);
+  if (!baseline.hasTests && (code.lines > local.lines || code.files > local.files)) {
+    const size = `${count(code.lines, "line")} of code in ${count(code.files, "file")}`;
     return {
       kind: "quarantined",
       reason: `Its patch changes ${size}. With no tests to check it against, only a small, local fix is made.`,
@@ -82,6 +84,20 @@ async function examine(run: Run, baseline: Baseline, attempt: Attempt): Promise<
       reason: `Its regression test does not suit the project's own checks: ${regressions[0]?.what}.`,
     };
   return failedBy(regressions);
+}
+
+/** A patch's size, less the files in which it changes only docs and comments: those can break nothing. */
+async function codeChangedBy(
+  { source }: Stage,
+  edits: Edit[],
+  diff: string,
+): Promise<{ lines: number; files: number }> {
+  const byFile = [...groupBy(edits, ({ file }) => safeRelativePath(file)).values()];
+  const docs = (await Promise.all(byFile.map((inFile) => docsOnlyDiff(source, inFile)))).flatMap((text) => text ?? []);
+  const marked = (text: string): number => text.split("\n").filter((line) => /^[-+]/.test(line)).length;
+  const files = byFile.length - docs.length;
+  // Each file's diff has two header lines that are marked like changes.
+  return { files, lines: marked(diff) - sum(docs, marked) - 2 * files };
 }
 
 async function turnsGreen(stage: Stage, finding: Finding, test: ProofTest, edits: Edit[]): Promise<Verdict> {

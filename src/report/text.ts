@@ -53,3 +53,9 @@ export function dedent(text: string): string {
   const shared = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least), Infinity);
   return lines.map((line) => line.slice(shared)).join("\n");
 }
+
+/** Code without the backticks that a model put around the whole of it. */
+export function unquoted(text: string): string {
+  const trimmed = text.trim();
+  return /^```\w*\n(.*)\n```$/s.exec(trimmed)?.[1] ?? /^`([^`]*)`$/.exec(trimmed)?.[1] ?? trimmed;
+}

@@ -25,7 +25,7 @@ export async function tryScript(workspace: Workspace, script: Script, signal?: A
   try {
     await workspace.write(path, script.source);
     const command = await language.command(posix.join(workspace.root, path), workspace, cwd);
-    const execution = await workspace.run({ timeoutMs: 30_000, ...command, cwd, signal });
+    const execution = await workspace.run({ timeoutMs: 60_000, ...command, cwd, signal });
     const streams = (["stdout", "stderr"] as const)
       .filter((stream) => execution[stream].trim() !== "")
       .map((stream) => `${stream}:\n${shorten(execution[stream].replaceAll(`${workspace.root}/`, ""), 6000)}`);

@@ -20,6 +20,10 @@ test.each([
   if (anchor) expect(text).toContain(anchor.quote);
 });
 
+test("a quote of several lines keeps its first line's indentation", () => {
+  expect(anchorQuote(text, "y = 2;\nz = 3;", 1).quote).toBe("\ty = 2;\n\tz = 3;");
+});
+
 test("a promise that runs over comment lines is found without their markers", () => {
   const claim = hunted("a.js", 6, "x = 1;", { promise: { file: "a.js", quote: "Adds the two numbers." } });
   expect(checkEvidence(claim, { resolve: (path) => path, text: () => text }).claim.promise.line).toBe(2);

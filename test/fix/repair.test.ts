@@ -86,6 +86,16 @@ test("a missing dependency is the environment's, and with no tests only a small 
   expect(run.json.run.limitations[0]).toContain("nothing else could be checked");
 });
 
+test("the docs that a fix brings up to date do not make it too large", async () => {
+  const root = repository({
+    "test/old.test.js": 'require("not-installed");\n',
+    "a.md": "Subtracts.\n",
+    "b.md": "Subtracts.\n",
+  });
+  const docs = ["a.md", "b.md"].map((file) => ({ file, find: "Subtracts.", replace: "Adds.\n".repeat(20) }));
+  expect((await fixThese(root, [withEdits(add, ...add.patch.edits, ...docs)])).status).toEqual({ add: "fixed" });
+});
+
 test("uncommitted work is untouched, and what must not be fixed is named", async () => {
   const outside = makeFolder();
   const root = repository({ ".gitattributes": "secret.js filter=crypt\n", "secret.js": files["text.js"] });

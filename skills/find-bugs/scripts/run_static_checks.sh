@@ -235,7 +235,12 @@ check_node() {
   check_each eslint 'eslint\.config\.[cm]?[jt]s|\.eslintrc(\.[a-z]+)?' eslint .
   check_each biome 'biome\.jsonc?' biome lint --vcs-enabled=false .
   check_each oxlint '\.oxlintrc\.jsonc?' oxlint .
-  check_syntax JavaScript '[cm]js' node --check
+  # Where a transpiler is in use, a .js file may hold JSX or types that Node itself cannot parse.
+  if grep -rqsE --include=package.json --exclude-dir=node_modules 'react|babel|flow-bin|solid-js|webpack|esbuild|swc|parcel' "$copy"; then
+    check_syntax JavaScript '[cm]js' node --check
+  else
+    check_syntax JavaScript '[cm]?js' node --check
+  fi
 }
 
 check_python() {

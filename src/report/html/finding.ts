@@ -1,6 +1,6 @@
 import { type Finding, isDesign, isUpheld, type Proof } from "../../contract/finding.js";
 import { shelfOf } from "../overview.js";
-import { capitalize, placeOf } from "../text.js";
+import { capitalize, placeOf, unquoted } from "../text.js";
 import { patchLabel, promisePlace, traitsOf } from "../wording.js";
 import { diffListing, excerpt, sourceListing } from "./code.js";
 import { type Html, html, inline, pairs, prose } from "./markup.js";
@@ -40,7 +40,7 @@ function detail(finding: Finding, source: string[] | undefined): Html {
         "Example",
         example &&
           pairs([
-            ["Input", inline(example.input)],
+            ["Input", html`<samp>${unquoted(example.input)}</samp>`],
             ["Expected", inline(example.expected)],
             ["Actual", inline(example.actual)],
           ]),

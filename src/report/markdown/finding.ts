@@ -1,5 +1,5 @@
 import type { Finding, Proof } from "../../contract/finding.js";
-import { capitalize, dedent, placeOf } from "../text.js";
+import { capitalize, dedent, placeOf, unquoted } from "../text.js";
 import { extensionOf, patchLabel, promisePlace, traitsOf } from "../wording.js";
 import { code, fence, field, inline, literal } from "./escape.js";
 import { bullets, collapsed, firstOf, paragraphs } from "./layout.js";
@@ -13,15 +13,7 @@ export function fullEntry(number: string, finding: Finding): string {
     field("What", finding.what),
     field("Why it's a bug", finding.why),
     promise && `**Promise broken** (${place ? code(place) : "not from a file"}): ${promised(promise)}`,
-    example &&
-      paragraphs(
-        "**Example:**",
-        bullets([
-          `Input: ${inline(example.input)}`,
-          `Expected: ${inline(example.expected)}`,
-          `Actual: ${inline(example.actual)}`,
-        ]),
-      ),
+    example && exampleOf(example),
     against && field("Evidence against", against),
     alsoAt.length > 0 &&
       paragraphs(
@@ -56,6 +48,15 @@ function opening(number: string, finding: Finding): string {
   return paragraphs(
     `### ${number} ${headline(finding)}`,
     [code(finding.id), ...traitsOf(finding).map(literal)].join(" · "),
+  );
+}
+
+/** The input is code to paste, so its lines are kept. */
+function exampleOf({ input, expected, actual }: NonNullable<Finding["example"]>): string {
+  return paragraphs(
+    "**Example:**",
+    fence(unquoted(input)),
+    bullets([`Expected: ${inline(expected)}`, `Actual: ${inline(actual)}`]),
   );
 }
 
