@@ -23,5 +23,6 @@ conda_forge() {
 
 # npm_tools <group>: installs test/tools/<group>/package.json, which is too heavy for every clone.
 npm_tools() {
-  npm ci --prefix "test/tools/$1"
+  # Not `npm ci`, which refuses a lock file that lacks another platform's optional binary.
+  npm install --no-save --prefix "test/tools/$1"
 }
