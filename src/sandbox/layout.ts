@@ -11,6 +11,7 @@ import {
   sharedModules,
 } from "./dependencies.js";
 import { isInside } from "./files.js";
+import { goBuildCache } from "./storage.js";
 import { findToolchains, hostPath } from "./toolchains.js";
 import type { WorkspaceSource } from "./types.js";
 
@@ -42,18 +43,22 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
   };
   const mounts = [copy, scratch, home, tmp, cache];
 
-  function own(name: string): Mount {
-    const from = join(base, name);
-    mkdirSync(from);
+  function own(name: string, from = join(base, name)): Mount {
+    mkdirSync(from, { recursive: true });
     return { from, to: confinement.remaps ? `/redhanded/${name}` : from, access: "write" };
   }
 
   const dependencies: Dependency[] = [];
+  let hasGoModule = false;
   const content = listFolder(source.dir, (folder, names) => {
+    hasGoModule ||= [...names].includes("go.mod");
     const found = dependenciesIn(source, folder, names);
     dependencies.push(...found);
     return new Map(found.map((dependency) => [basename(dependency.path), borrow(dependency)]));
   });
+
+  const goBuild = own("go-build", hasGoModule ? goBuildCache(origin) : undefined);
+  mounts.push(goBuild);
 
   function borrow(dependency: Dependency): Entry {
     const { kind, from } = dependency;
@@ -107,7 +112,7 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
       HOME: home.to,
       TMPDIR: tmp.to,
       XDG_CACHE_HOME: cache.to,
-      GOCACHE: join(cache.to, "go-build"),
+      GOCACHE: goBuild.to,
       CARGO_HOME: join(cache.to, "cargo"),
       CARGO_TARGET_DIR: join(cache.to, "cargo-target"),
       ...(active && { VIRTUAL_ENV: active }),

@@ -7,7 +7,7 @@ import { namesIn, remove } from "./files.js";
 
 /** Makes a private folder for one workspace, after clearing those whose owner is known to be dead. */
 export function claimFolder(): string {
-  const parent = cacheFolder() ?? tmpdir();
+  const parent = cacheFolder("workspaces") ?? tmpdir();
   // A process id means nothing on another machine or in another container that shares this folder.
   const processNamespace = statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino;
   const prefix = `rh${hashOf(hostname(), processNamespace).slice(0, 6)}-`;
@@ -18,13 +18,21 @@ export function claimFolder(): string {
   return realpathSync(mkdtempSync(join(parent, `${prefix}${process.pid}-`)));
 }
 
+/**
+ * Go's build cache for one repository's copies, since an empty one costs half a minute of compiling the standard
+ * library. It is keyed by content and safe to share; no other repository, nor the user's own Go, ever reads it.
+ */
+export function goBuildCache(origin: string): string | undefined {
+  return cacheFolder(join("go-build", hashOf(origin).slice(0, 16)));
+}
+
 /** Preferred to the temporary folder, which is often held in memory, and builds are large. */
-function cacheFolder(): string | undefined {
-  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "redhanded", "workspaces");
+function cacheFolder(name: string): string | undefined {
+  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "redhanded", name);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);
-    return folder;
+    return realpathSync(folder);
   } catch {
     return undefined;
   }
