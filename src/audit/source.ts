@@ -1,6 +1,7 @@
-import type { Place } from "../contract/finding.js";
+import type { Edit, Place } from "../contract/finding.js";
 import type { Evidence } from "../findings/evidence.js";
 import { fenced } from "../jobs/prompt.js";
+import { applyEdits } from "../repo/edits.js";
 import { safeRelativePath } from "../repo/paths.js";
 import { readText } from "../repo/text.js";
 import type { Snapshot, SnapshotFile } from "../repo/types.js";
@@ -47,6 +48,11 @@ export class Source implements Evidence {
   /** What a job that covers these files depends on. */
   hashes(paths: string[]): Record<string, string> {
     return Object.fromEntries(paths.flatMap((path) => [this.file(path) ?? []].flat().map(({ hash }) => [path, hash])));
+  }
+
+  /** What the edits would make of the text. Nothing is written. */
+  withEdits(edits: Edit[]): ReturnType<typeof applyEdits> {
+    return applyEdits(edits, async (file) => (this.file(file) ? Buffer.from(this.text(file)) : undefined));
   }
 
   whole(file: string): Place {

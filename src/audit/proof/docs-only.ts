@@ -1,5 +1,4 @@
 import type { Edit } from "../../contract/finding.js";
-import { applyEdits } from "../../repo/edits.js";
 import { decodeText } from "../../repo/text.js";
 import type { Source } from "../source.js";
 
@@ -16,9 +15,7 @@ const hashLanguages = new Set(["python", "ruby", "shell", "yaml", "toml", "perl"
 
 /** The diff of edits that change nothing but docs and comments; undefined for any others. */
 export async function docsOnlyDiff(source: Source, edits: Edit[]): Promise<string | undefined> {
-  const applied = await applyEdits(edits, async (file) =>
-    source.file(file) ? Buffer.from(source.text(file)) : undefined,
-  );
+  const applied = await source.withEdits(edits);
   if (applied.kind === "refused" || applied.files.size === 0) return undefined;
   const isDocsOnly = [...applied.files].every(([path, bytes]) => {
     const file = source.file(path);

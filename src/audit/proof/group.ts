@@ -1,4 +1,4 @@
-import type { Finding } from "../../contract/finding.js";
+import type { Edit, Finding } from "../../contract/finding.js";
 import { groupBy, unique } from "../../contract/lists.js";
 import { rank } from "../../findings/rank.js";
 import { neighboursOf } from "../hunt/pack.js";
@@ -7,7 +7,7 @@ import { remember } from "../memo.js";
 import type { Scene } from "../scene.js";
 import { passesWith } from "./check.js";
 
-/** Each patch is tried on this many of the nearest other proofs, which keeps the cost linear. */
+/** Each test is tried with this many of the nearest other patches, which keeps the cost linear. */
 const mostTried = 6;
 
 /** When one finding's patch turns another's test green, they are one bug: the other becomes one of its `alsoAt`. */
@@ -17,34 +17,53 @@ export async function groupByFix(scene: Scene, lab: Lab, findings: Finding[]): P
     proven.flatMap((finding) => filesOf(finding).map((file) => ({ file, finding }))),
     ({ file }) => file,
   );
-  const standing = new Map(findings.map((finding) => [finding.id, finding]));
-
-  for (const cause of proven) {
-    if (!standing.has(cause.id)) continue;
-    const related = filesOf(cause).flatMap((file) => [file, ...neighboursOf(scene, file)]);
-    const candidates = unique([
-      ...related.flatMap((file) => byFile.get(file) ?? []).map(({ finding }) => finding),
-      ...(proven.length <= mostTried + 1 ? proven : []),
-    ])
-      .filter((other) => other !== cause && standing.has(other.id))
-      .sort((a, b) => distance(cause, a) - distance(cause, b))
+  const nearest = (symptom: Finding): Finding[] => {
+    const related = filesOf(symptom).flatMap((file) => [file, ...neighboursOf(scene, file)]);
+    const nearby = related.flatMap((file) => byFile.get(file) ?? []).map(({ finding }) => finding);
+    return unique(proven.length <= mostTried + 1 ? proven : nearby)
+      .filter((other) => other !== symptom)
+      .sort((a, b) => distance(symptom, a) - distance(symptom, b))
       .slice(0, mostTried);
-    const cured = await Promise.all(candidates.map((symptom) => cures(scene, lab, cause, symptom)));
-    for (const { id } of candidates.filter((_, index) => cured[index])) {
-      const [whole, part] = [standing.get(cause.id), standing.get(id)];
+  };
+  const links = await Promise.all(
+    proven.map(async (symptom) =>
+      (await curesAmong(scene, lab, symptom, nearest(symptom))).map((cause) => ({ cause, symptom })),
+    ),
+  );
+  const byCause = groupBy(links.flat(), ({ cause }) => cause);
+
+  const standing = new Map(findings.map((finding) => [finding.id, finding]));
+  for (const cause of proven) {
+    for (const { symptom } of byCause.get(cause) ?? []) {
+      const [whole, part] = [standing.get(cause.id), standing.get(symptom.id)];
       if (!whole || !part) continue;
       standing.set(cause.id, absorb(whole, part));
+      standing.delete(symptom.id);
       scene.absorbed.push(part);
-      standing.delete(id);
     }
   }
   return [...standing.values()];
 }
 
-function cures(scene: Scene, lab: Lab, { patch }: Finding, { proof }: Finding): Promise<boolean> | boolean {
-  if (!patch || !proof) return false;
-  const run = () => lab.use((workspace) => passesWith(workspace, proof.test, patch.edits, scene.session.signal));
-  return remember(scene, ["cures", patch.edits, proof.test], run);
+/** Most patches cure no other test, so those that apply together are tried together, and singly only if that is green. */
+async function curesAmong(scene: Scene, lab: Lab, { proof }: Finding, candidates: Finding[]): Promise<Finding[]> {
+  if (!proof) return [];
+  const editsOf = (causes: Finding[]): Edit[] => causes.flatMap(({ patch }) => patch?.edits ?? []);
+  const isGreen = (causes: Finding[]): Promise<boolean> => {
+    const edits = editsOf(causes);
+    const run = () => lab.use((workspace) => passesWith(workspace, proof.test, edits, scene.session.signal));
+    return remember(scene, ["cures", edits, proof.test], run);
+  };
+
+  const together: Finding[] = [];
+  const singly: Finding[] = [];
+  for (const candidate of candidates) {
+    const { kind } = await scene.source.withEdits(editsOf([...together, candidate]));
+    (kind === "applied" ? together : singly).push(candidate);
+  }
+  if (together.length === 1 || (together.length > 1 && (await isGreen(together)))) singly.push(...together);
+  const green = await Promise.all(singly.map((cause) => isGreen([cause])));
+  return singly.filter((_, index) => green[index]);
 }
 
 function absorb(whole: Finding, part: Finding): Finding {
