@@ -6,7 +6,7 @@ export default defineConfig({
     exclude: ["**/node_modules/**", "test/fixtures/**"],
     setupFiles: ["test/support/isolate.ts"],
     // Generous, because tests run real compilers and agent CLIs. Speed is measured in bench/.
-    testTimeout: 240_000,
-    hookTimeout: 240_000,
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
   },
 });

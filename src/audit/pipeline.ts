@@ -88,7 +88,7 @@ async function investigate(scene: Scene, statics: StaticResults): Promise<{ cove
 
   if (scene.stages.siblings && scene.depth !== "quick") {
     const hunt = { scene, briefing, reports, reserve: { share: 0, jobs: 2 } };
-    const searched = await runPass(hunt, exhibitPass(scene, "siblings", siblingExhibits(scene, found)));
+    const searched = await runPass(hunt, exhibitPass(scene, "siblings", siblingExhibits(scene, found), found));
     describe(scene, "Search for each proven mistake elsewhere", searched);
     if (searched.size > 0 && !asker.isWaiting) found = await verifyAll();
   }

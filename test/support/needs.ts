@@ -18,7 +18,12 @@ export function program(name: string, argv: string[], howToGet: string): Need {
 /** A package from test/tools/<group>/package.json. */
 export function npmTool(group: string, name: string): Need & { modules: string } {
   const modules = join(projectRoot, "test/tools", group, "node_modules");
-  return { name, modules, present: existsSync(join(modules, name)), howToGet: `npm install --prefix test/tools/${group}` };
+  return {
+    name,
+    modules,
+    present: existsSync(join(modules, name)),
+    howToGet: `npm install --prefix test/tools/${group}`,
+  };
 }
 
 export const bubblewrap = program(

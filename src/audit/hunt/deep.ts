@@ -2,10 +2,9 @@ import type { Claim } from "../../contract/finding.js";
 import { groupBy } from "../../contract/lists.js";
 import { count } from "../../contract/words.js";
 import { mergeClaims } from "../../findings/merge.js";
-import { bullets, section } from "../../jobs/prompt.js";
 import type { SnapshotFile } from "../../repo/types.js";
 import { packUnits } from "./pack.js";
-import { type Hunt, passPrompt, runPass } from "./pass.js";
+import { alreadyFound, type Hunt, passPrompt, runPass } from "./pass.js";
 import { draftUnits } from "./review.js";
 import { unitsOf } from "./units.js";
 
@@ -44,10 +43,7 @@ export async function huntDeep(hunt: Hunt, files: SnapshotFile[]): Promise<void>
         pack: (open) => packUnits(scene, open),
         draft(batch) {
           const found = [...new Set(batch.flatMap(({ file }) => before.get(file) ?? []))];
-          const known = section(
-            "Already found",
-            bullets(found.map(({ file, startLine, title }) => `${file}:${startLine} ${title}`)) || "Nothing.",
-          );
+          const known = alreadyFound(found);
           return draftUnits(hunt, `${id} in`, batch, [...hunt.briefing.background(batch), known]);
         },
       });

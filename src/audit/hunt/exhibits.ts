@@ -1,11 +1,11 @@
-import type { Place } from "../../contract/finding.js";
+import type { Claim, Place } from "../../contract/finding.js";
 import { hashOf } from "../../contract/hash.js";
 import { chunk, sum, unique } from "../../contract/lists.js";
 import type { Subject } from "../../jobs/asker.js";
 import { section } from "../../jobs/prompt.js";
 import type { Scene } from "../scene.js";
 import { around, joinPlaces } from "../source.js";
-import { labelFor, type Pass } from "./pass.js";
+import { alreadyFound, labelFor, type Pass } from "./pass.js";
 
 const longestFunctionShown = 120;
 
@@ -22,7 +22,12 @@ export function exhibit({ source, jobSize }: Scene, caption: string, wanted: Pla
   return { key, caption, places, size: caption.length + sum(places, (place) => source.sizeOf(place)) };
 }
 
-export function exhibitPass({ source, jobSize }: Scene, name: string, exhibits: Exhibit[]): Pass<Exhibit> {
+export function exhibitPass(
+  { source, jobSize }: Scene,
+  name: string,
+  exhibits: Exhibit[],
+  found?: Claim[],
+): Pass<Exhibit> {
   return {
     name,
     subjects: exhibits,
@@ -35,6 +40,7 @@ export function exhibitPass({ source, jobSize }: Scene, name: string, exhibits: 
         files: source.hashes(files),
         sections: [
           section("What to compare", ...batch.map(({ caption }, index) => `${index + 1}. ${caption}`)),
+          found ? alreadyFound(found.filter(({ file }) => files.includes(file))) : "",
           section("The code", ...places.map((place) => source.show(place))),
         ],
       };

@@ -4,6 +4,7 @@ import { listSome } from "../../contract/words.js";
 import { checkEvidence } from "../../findings/evidence.js";
 import { type Answered, type Outcome, type Question, type Subject, whyUnanswered } from "../../jobs/asker.js";
 import type { Reserve } from "../../jobs/budget.js";
+import { bullets, section } from "../../jobs/prompt.js";
 import { readPrompt } from "../../jobs/role.js";
 import { type HunterAnswer, hunter, toClaim } from "../roles/hunter.js";
 import type { Scene } from "../scene.js";
@@ -72,6 +73,11 @@ export function noteShortfall(
 ): void {
   if (outcome.kind === "waiting" || settings.dryRun || session.staff.agents.length === 0) return;
   record.shortfalls.add(outcome.kind === "failed" ? `a job failed: ${outcome.reason}` : whyUnanswered(outcome));
+}
+
+export function alreadyFound(claims: Claim[]): string {
+  const lines = claims.map(({ file, startLine, title }) => `${file}:${startLine} ${title}`);
+  return section("Already found", bullets(lines) || "Nothing.");
 }
 
 export function labelFor(pass: string, files: string[]): string {

@@ -1,5 +1,6 @@
 import { type Finding, overlaps, type Place } from "../../contract/finding.js";
 import { groupBy } from "../../contract/lists.js";
+import { fenced } from "../../jobs/prompt.js";
 import type { Scene } from "../scene.js";
 import { around } from "../source.js";
 import { type Exhibit, enclosing, exhibit, nameSites } from "./exhibits.js";
@@ -61,7 +62,11 @@ export function siblingExhibits(scene: Scene, findings: Finding[]): Exhibit[] {
     const alike = matches.sort((a, b) => b.likeness - a.likeness).slice(0, mostCandidates);
     if (alike.length === 0) return [];
     const sites = nameSites(alike.map(({ file, startLine }) => ({ file, line: startLine })));
-    const caption = `Proven at ${finding.file}:${finding.startLine}: ${finding.title}. ${finding.what}\n   Alike: ${sites}.`;
+    const caption = [
+      `Proven at ${finding.file}:${finding.startLine}: ${finding.title}. ${finding.what}`,
+      fenced(finding.patch?.diff.trimEnd() ?? "", "diff"),
+      `Alike: ${sites}.`,
+    ].join("\n");
     return [exhibit(scene, caption, [around(finding, 6), ...alike.map((place) => enclosing(scene, place, 10))])];
   });
 }
