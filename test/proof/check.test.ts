@@ -80,6 +80,11 @@ describe("proves", () => {
     expect((await sh("ls test; cat src/math.js")).stdout).toBe(`old.test.js\n${math}`);
   });
 
+  test("a truth test, without passing off true and false as its values", async () => {
+    const outcome = await check({ failing: "ok(math.double(3) === 6)" });
+    expect([outcome.kind, outcome.proof.expected]).toEqual(["proven", undefined]);
+  });
+
   test.each<[string, Attempt, string]>([
     ["a hang", { failing: "math.countDown(3)", edits: edit("n !== 0", "n > 0"), cited: lines(6) }, "unknown"],
     [

@@ -15,7 +15,9 @@ exports.describeError = (error) => {
     .split("\n")
     .filter((line) => !/^\s+at .*(node:|node_modules\/mocha\/|<anonymous>\)$)/.test(line))
     .join("\n");
-  const compares = error.expected !== undefined || error.actual !== undefined;
+  // `assert.ok` reports `true` against `false`, which says nothing of the values.
+  const isTruthTest = error.operator === "==" && error.expected === true;
+  const compares = !isTruthTest && (error.expected !== undefined || error.actual !== undefined);
   // For these, `expected` is not a value that `actual` should equal.
   if (!compares || /^(not|doesNot|throws|rejects|fail|!)/.test(error.operator ?? "")) return { message };
   return { message, expected: inspect(error.expected, { depth: 6 }), actual: inspect(error.actual, { depth: 6 }) };
