@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import type { Finding } from "../../src/contract/finding.js";
 import { renderReport } from "../../src/report/index.js";
+import { cliPath } from "../support/cli.js";
 import { commitAll, git, makeFolder, makeRepository, projectRoot, writeFiles } from "../support/folders.js";
 import { program, testWith } from "../support/needs.js";
 import { finding, result } from "./samples.js";
@@ -40,7 +41,8 @@ function pullRequest(files: Record<string, string>) {
       out: "",
       summary: "",
     });
-    const ran = spawnSync(process.execPath, [join(projectRoot, `action/${script}.mjs`), join(temp, "cli.cjs")], {
+    const cli = env.CLI ?? join(temp, "cli.cjs");
+    const ran = spawnSync(process.execPath, [join(projectRoot, `action/${script}.mjs`), cli], {
       cwd: root,
       encoding: "utf8",
       env: {
@@ -62,6 +64,14 @@ function pullRequest(files: Record<string, string>) {
   }
   return { root, temp, push, run };
 }
+
+test("with the real CLI, a new syntax error fails the check until it is mended", async () => {
+  const { push, run } = pullRequest({ "b.js": "export const b = (1;\n" });
+  const real = { CLI: cliPath, INPUT_AGENT: "none" };
+  expect(await run([], real)).toMatchObject({ exit: 1, summary: expect.stringContaining("b.js:1") });
+  push({ "b.js": "export const b = 1;\n" });
+  expect((await run([], real)).exit).toBe(0);
+});
 
 test("only upheld bugs in changed lines, at or above the severity, fail the check", async () => {
   const { run } = pullRequest({ "a.js": edited.join(""), ".gitattributes": "*.js -diff\n" });
