@@ -19,7 +19,7 @@ export function commitMessage({ finding, goal }: Task): string {
   const lines = [
     shorten(`Fix: ${inert(title)}`, 72),
     "",
-    `A ${severity} bug at ${inert(placeOf(finding))}.`,
+    `A ${severity}-severity bug at ${inert(placeOf(finding))}.`,
     inert(evidence[goal]),
   ];
   return [...lines, "", `${findingTrailer}: ${trailerId(finding)}`, ""].join("\n");

@@ -42,6 +42,10 @@ export async function fix({ onEvent, signal, confirm, ...options }: FixOptions =
   const cwd = resolve(given.cwd ?? ".");
   const isPath = (target: string): boolean => existsSync(resolve(cwd, target)) || /[/\\.]/.test(target);
   const ids = targets.filter((target) => !isPath(target));
+  if (detectOnly && (given.fromLedger || ids.length > 0))
+    throw new UsageError("--detect-only audits afresh, so it takes no ids and no ledger.", "Name paths only.");
+  if (!given.autonomous && (given.maxRounds ?? given.maxIdleRounds) !== undefined)
+    throw new UsageError("Only --autonomous works in rounds.", "Add it, or leave out the limit on rounds.");
   if (detectOnly) return audit({ ...runOptionsSchema.strip().parse(given), paths: targets, ...hooks });
   if (given.autonomous && ids.length > 0)
     throw new UsageError(
@@ -140,10 +144,15 @@ function needsAudit(session: Session, { fromLedger, ids = [], paths = [] }: FixS
 /** Its report goes to the state folder, since `fix` writes nothing that git would show. */
 async function auditFirst(
   session: Session,
-  { paths, unsandboxed }: FixSettings,
+  { paths, unsandboxed, sharedContext }: FixSettings,
   progress: Progress,
 ): Promise<AuditResult> {
-  const audited = await auditSnapshot(session, session.snapshot, { paths, unsandboxed }, historyOf(session));
+  const audited = await auditSnapshot(
+    session,
+    session.snapshot,
+    { paths, unsandboxed, sharedContext },
+    historyOf(session),
+  );
   const result = await publishAudit(session, audited, {
     path: join(session.folders.state, "BUG_REPORT.md"),
     format: "markdown",

@@ -132,3 +132,9 @@ testWith(bubblewrap, typescript)("a type error in the baseline is fixed once its
   expect(commitsOn(root, run.branch)).toEqual([["price.ts"]]);
   expect(git(root, "show", `${run.branch}:price.ts`)).toBe("export function price(): number {\n  return 5;\n}");
 });
+
+test("an option that would have no effect is refused", async () => {
+  const root = repository();
+  expect((await cli(root, ["fix", "--max-rounds", "2"])).stderr).toContain("Only --autonomous");
+  expect((await cli(root, ["fix", "--detect-only", "3fa9c1d2"])).stderr).toContain("takes no ids");
+});

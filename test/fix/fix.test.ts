@@ -20,7 +20,7 @@ test("with no agent, each proof's patch becomes one commit with its test", async
   ]);
   expect(`${git(root, "show", `${run.branch}:test/add.test.js`)}\n`).toBe(add.proof.test.source);
   expect(git(root, "log", "-1", "--format=%an%n%B", run.branch)).toBe(
-    "redhanded\nFix: Wrong at n / 3\n\nA medium bug at math.js:1.\nRegression test: test/half.test.js\n\nRedhanded-Finding: half",
+    "redhanded\nFix: Wrong at n / 3\n\nA medium-severity bug at math.js:1.\nRegression test: test/half.test.js\n\nRedhanded-Finding: half",
   );
   expect(userState(root)).toEqual(before);
   expect(git(root, "status", "--porcelain")).toBe("");
