@@ -117,6 +117,38 @@ sandboxed("findings that one patch cures are one, and stay one on the next run",
   }
 });
 
+sandboxed("an entry that takes a worse symptom's severity is named after that symptom", async () => {
+  const bugs = [ageBug, { ...ageBug, title: "Adults are locked out" }];
+  const narrow = { file: "src/age.js", find: "return age", replace: 'return age === "18" || age' };
+  const textProof = proof("text", importAge, 'isAdult("18"), true', "isAdult(30), true", narrow);
+  const agent = scriptedAgent(
+    {
+      hunter: { findings: bugs },
+      referee: (job) => ({
+        rulings: job.findings.map(({ id, title }) => ({
+          id,
+          verdict: "bug",
+          confidence: "high",
+          reason: "",
+          severity: data[title].severity,
+        })),
+      }),
+      prover: (job) => ({ proofs: job.findings.map(({ id, title }) => ({ id, ...data[title].proof })) }),
+    },
+    {
+      [bugs[0].title]: { severity: "low", proof: ageProof },
+      [bugs[1].title]: { severity: "critical", proof: textProof },
+    },
+  );
+  expect((await cli(makeRepository(cart), ["audit", ...agent.flags])).json.findings).toMatchObject([
+    {
+      severity: "critical",
+      title: "Adults are locked out (same fix: Eighteen is not adult)",
+      patch: { edits: [ageEdit] },
+    },
+  ]);
+});
+
 sandboxed("a proven bug prompts a search for the same mistake elsewhere", async () => {
   const last = (list) => `export function last(${list}) {\n  return ${list}[${list}.length] ?? null;\n}\n`;
   const root = makeRepository({ ...cart, "src/one.js": last("items"), "src/two.js": last("rows") });

@@ -1,4 +1,4 @@
-import type { Edit, Finding } from "../../contract/finding.js";
+import { type Edit, type Finding, isAtLeast } from "../../contract/finding.js";
 import { groupBy, unique } from "../../contract/lists.js";
 import { rank } from "../../findings/rank.js";
 import { neighboursOf } from "../hunt/pack.js";
@@ -68,10 +68,15 @@ async function curesAmong(scene: Scene, lab: Lab, { proof }: Finding, candidates
 
 function absorb(whole: Finding, part: Finding): Finding {
   const { id, file, startLine, endLine, title } = part;
-  const [worst = whole] = rank([whole, part]);
+  // The entry takes its worst symptom's severity, so it must also say what earns that.
+  const worse = !isAtLeast(whole.severity, part.severity) && {
+    severity: part.severity,
+    title: `${part.title} (same fix: ${whole.title})`,
+    why: `${part.why} ${whole.why}`,
+  };
   return {
     ...whole,
-    severity: worst.severity,
+    ...worse,
     tags: unique([...whole.tags, ...part.tags]),
     alsoAt: [...(whole.alsoAt ?? []), { id, file, startLine, endLine, title }, ...(part.alsoAt ?? [])],
   };
