@@ -38,7 +38,8 @@ export async function fixInWaves(run: Run, baseline: Baseline): Promise<void> {
     if (session.asker.isWaiting || openTasks(run).length === 0) return;
 
     const width = settings.approve ? 1 : Math.min(widestWave, fixesLeft(run));
-    const wave = apart(worktree.tip.graph, worstFirst(openTasks(run)), width);
+    // Under a cap, a lesser bug in another file must not take the place of a worse one that has to wait a wave.
+    const wave = apart(worktree.tip.graph, worstFirst(openTasks(run)).slice(0, fixesLeft(run)), width);
     session.emit({
       type: "stage",
       stage: "fix",

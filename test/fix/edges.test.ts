@@ -138,3 +138,8 @@ test("an option that would have no effect is refused", async () => {
   expect((await cli(root, ["fix", "--max-rounds", "2"])).stderr).toContain("Only --autonomous");
   expect((await cli(root, ["fix", "--detect-only", "3fa9c1d2"])).stderr).toContain("takes no ids");
 });
+
+test("a cap goes to the worst bugs, even when they share a file", async () => {
+  const run = await fixThese(repository(), [add, half, { ...shout, severity: "low" }], ["--max-fixes", "2"]);
+  expect(run.status).toEqual({ add: "fixed", half: "fixed", shout: "proven" });
+});

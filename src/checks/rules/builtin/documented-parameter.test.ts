@@ -8,6 +8,7 @@ checkRule("documented-parameter", {
   ],
   leads: [{ "a.js": "/**\n * @param {Task} task // !\n */\nfunction add(owner, item) { g(); }" }],
   spares: [
+    { "a.js": "/** @param {string} name */\nfunction f(name$1) { g(); }" },
     { "a.js": "/**\n * @param {Function} done\n *   @param {Error} error\n */\nfunction f(done) { g(); }" },
     {
       "a.js":

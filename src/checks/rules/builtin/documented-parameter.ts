@@ -90,7 +90,10 @@ function inDocstring(doc: string, offset: number): Documented[] {
 }
 
 function mismatch(documented: Documented[], params: string[], owner: string, declaration: Span): Hit | undefined {
-  const has = (names: string[], name: string) => names.some((each) => sameButForUnderscores(each, name));
+  // A bundler renames a parameter that shadows an import to `name$1`, and leaves its docs alone.
+  const unbundled = (name: string) => name.replace(/\$\d+$/, "");
+  const has = (names: string[], name: string) =>
+    names.some((each) => sameButForUnderscores(unbundled(each), unbundled(name)));
   const stray = documented.find(({ name }) => !has([...params, "this", "self", "cls"], name));
   if (!stray) return undefined;
   const undocumented = params.filter(
