@@ -52,7 +52,7 @@ export async function auditSnapshot(
       files,
       usage: asker.usage,
       findings: reconciled.findings,
-      gone: asker.isWaiting ? [] : reconciled.gone,
+      gone: asker.isWaiting || settings.dryRun ? [] : reconciled.gone,
       rejected: [...scene.record.rejected, ...asker.setAside],
       checks: statics.checks,
       run: describeRun(scene, found),

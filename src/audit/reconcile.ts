@@ -39,7 +39,11 @@ export async function reconcile(
   });
 
   const foundIds = new Set(found.flatMap(idsOf));
-  const wasLookedFor = lookedFor(scene, files, checks);
+  const covered = coverageAfter(scene, coverage);
+  const isReadAnew = ({ id, file }: Finding): boolean =>
+    known.get(id)?.foundIn !== source.file(file)?.hash ||
+    (scene.settings.refresh === true && covered.get(file)?.run === run);
+  const wasLookedFor = lookedFor(scene, files, checks, isReadAnew);
   const absent = history.findings.filter(({ id }) => !foundIds.has(id));
   const kept = absent.filter((finding) => !wasLookedFor(finding));
   const carried = kept.filter(({ file }) => source.file(file)?.inScope).map((finding) => carry(scene, finding));
@@ -51,6 +55,7 @@ export async function reconcile(
       firstRun: firstRunOf(finding.id),
       lastRun: run,
       upheld: isUpheld(finding),
+      foundIn: foundIds.has(finding.id) ? source.file(finding.file)?.hash : known.get(finding.id)?.foundIn,
     });
   }
   return {
@@ -61,7 +66,7 @@ export async function reconcile(
     history: {
       findings: [...findings, ...kept.filter(({ file }) => !source.file(file)?.inScope)],
       known: [...known.values()],
-      coverage: coverageAfter(scene, coverage),
+      coverage: covered,
     },
   };
 }
@@ -83,7 +88,12 @@ function idsOf({ id, alsoAt = [] }: Finding): string[] {
 }
 
 /** Whether this run would have found an earlier finding again, had it still been there. */
-function lookedFor(scene: Scene, files: FileOutcome[], checks: CheckRun[]): (finding: Finding) => boolean {
+function lookedFor(
+  scene: Scene,
+  files: FileOutcome[],
+  checks: CheckRun[],
+  isReadAnew: (finding: Finding) => boolean,
+): (finding: Finding) => boolean {
   const { source, session, stages, settings, record } = scene;
   const reviewed = new Set(files.filter(({ outcome }) => outcome === "reviewed").map(({ file }) => file));
   const checksByTool = groupBy(checks, ({ tool }) => `tool:${tool}`);
@@ -100,10 +110,7 @@ function lookedFor(scene: Scene, files: FileOutcome[], checks: CheckRun[]): (fin
     if (!reviewed.has(file.path) || settings.issue) return false;
     if (!anchorQuote(source.text(file.path), finding.quote, finding.startLine)) return true;
     // Its code is still there. A pass that was cut short or not made may be all that hides it.
-    return (
-      record.shortfalls.size === 0 &&
-      (scene.history.coverage.get(file.path)?.hash !== file.hash || settings.refresh === true)
-    );
+    return record.shortfalls.size === 0 && isReadAnew(finding);
   };
 }
 

@@ -3,13 +3,14 @@ import { UsageError } from "../contract/errors.js";
 import type { Finding } from "../contract/finding.js";
 import type { RunStatus } from "../contract/result.js";
 import { addDismissal, asDismissed, readDismissals } from "../findings/dismissals.js";
+import { loadHistory } from "../findings/history.js";
 import { findById, ledgerPath, readLedger, writeLedger } from "../findings/ledger.js";
 import { rank } from "../findings/rank.js";
 import { foldersAt } from "../jobs/folders.js";
 import { pendingJobs } from "../jobs/host.js";
 import { liveOwner } from "../jobs/lock.js";
 import { loadRecord } from "../jobs/run-record.js";
-import { maskFinding } from "../report/secrets.js";
+import { maskFinding, maskSecrets } from "../report/secrets.js";
 
 export interface RepositoryStatus {
   schemaVersion: 1;
@@ -48,6 +49,15 @@ export async function dismiss(id: string, why: string, { cwd }: { cwd?: string }
   const { repository, folders } = await foldersAt(cwd);
   const ledger = readLedger(ledgerPath(folders.state));
   const finding = findById(ledger, id);
+  // Its other symptoms would come back as findings of their own.
+  const symptoms = new Set(finding.alsoAt?.map((place) => place.id));
+  for (const known of loadHistory(folders.state, () => {}).known.filter((entry) => symptoms.has(entry.id))) {
+    addDismissal(
+      repository.root,
+      { ...known, quote: maskSecrets(known.quote), title: maskSecrets(known.title) },
+      why.trim(),
+    );
+  }
   const dismissed = asDismissed(finding, addDismissal(repository.root, maskFinding(finding), why.trim()));
   writeLedger(
     ledgerPath(folders.state),

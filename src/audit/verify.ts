@@ -11,7 +11,7 @@ import type { Scene } from "./scene.js";
 export async function verify(scene: Scene, reports: Claim[][]): Promise<Finding[]> {
   const { session, source, history, dismissals, stages, lab } = scene;
   const known = new Map<string, Known>(
-    [...history.known, ...history.findings, ...dismissals].map((finding) => [finding.id, finding]),
+    [...dismissals, ...history.findings, ...history.known].map((finding) => [finding.id, finding]),
   );
   const identified = assignIds(mergeClaims(reports), [...known.values()], (file) => source.text(file));
 

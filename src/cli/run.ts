@@ -69,10 +69,11 @@ function planLines(plan: PlannedJob[], cached: number): string[] {
   ];
 }
 
-function exitCodeOf({ status, findings }: AuditResult, failOn: Severity | undefined): number {
+function exitCodeOf({ status, findings, plan }: AuditResult, failOn: Severity | undefined): number {
   if (status !== "complete") return exitCode[status];
   const fails =
     failOn &&
+    !plan &&
     findings.some((finding) => isUpheld(finding) && !isDesign(finding) && isAtLeast(finding.severity, failOn));
   return fails ? exitCode.findings : exitCode.finished;
 }

@@ -5,7 +5,7 @@ import { findingSchema } from "../contract/finding-schema.js";
 import { validate } from "../contract/options.js";
 import { readJsonFile } from "../repo/json-file.js";
 import { writeAtomically } from "../repo/stored.js";
-import { toKnown } from "./identity.js";
+import { type Known, toKnown } from "./identity.js";
 
 /** In the repository's root, for a team to commit. */
 export const dismissalsFile = "redhanded.dismissed.json";
@@ -28,7 +28,7 @@ export function readDismissals(root: string): Dismissal[] {
 }
 
 /** Sorted by id, so that two people's dismissals rarely conflict. */
-export function addDismissal(root: string, finding: Finding, why: string): Dismissal {
+export function addDismissal(root: string, finding: Known, why: string): Dismissal {
   const dismissal = { ...toKnown(finding), why, date: new Date().toISOString().slice(0, 10) };
   const dismissed = [...readDismissals(root).filter(({ id }) => id !== finding.id), dismissal].sort((a, b) =>
     a.id.localeCompare(b.id, "en"),

@@ -12,8 +12,8 @@ const rememberedRuns = 50;
 export interface History {
   /** The ledger as the last audit left it. */
   findings: Finding[];
-  /** Every recent finding, gone or grouped ones too, with the first and last run that saw it. */
-  known: (Known & { firstRun: number; lastRun: number; upheld: boolean })[];
+  /** Every recent finding, gone or grouped ones too, with the runs that saw it and its file's hash when last found. */
+  known: (Known & { firstRun: number; lastRun: number; upheld: boolean; foundIn?: string })[];
   /** The content that a model last reviewed, and in which run. */
   coverage: Map<string, { hash: string; run: number }>;
 }

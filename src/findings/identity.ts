@@ -1,4 +1,4 @@
-import { type Claim, type Finding, overlaps } from "../contract/finding.js";
+import { type Claim, type Finding, overlaps, type Place } from "../contract/finding.js";
 import { hashOf } from "../contract/hash.js";
 import { groupBy } from "../contract/lists.js";
 import { anchorQuote, withoutSpace } from "./anchor.js";
@@ -21,17 +21,23 @@ export function assignIds(claims: Claim[], known: Known[], textOf: (file: string
   return [...groupBy(claims, ({ file }) => file)].flatMap(([file, inFile]) => {
     const earlier = (knownByFile.get(file) ?? []).flatMap((finding) => {
       const anchor = anchorQuote(textOf(file), finding.quote, finding.startLine);
+      // A quote with a masked secret is not in the file, but its claim arrives at the same id by itself.
+      if (!anchor) taken.delete(finding.id);
       return anchor ? [{ ...finding, ...anchor }] : [];
     });
-    const pairs = pairUp(inFile, earlier, (claim, old) =>
-      claim.category === old.category && overlaps(claim, old)
-        ? 1 + quoteLikeness(claim, old) + 2 * wordLikeness(claim.title, old.title)
-        : 0,
-    );
+    const pairs = pairUp(inFile, earlier, sameFinding);
     return inFile.map(
       (claim): Finding => ({ ...claim, id: pairs.get(claim)?.id ?? freshId(claim, taken), status: "possible" }),
     );
   });
+}
+
+function sameFinding(claim: Claim, old: Known & Place): number {
+  if (claim.category !== old.category) return 0;
+  const [quotes, titles] = [quoteLikeness(claim, old), wordLikeness(claim.title, old.title)];
+  if (overlaps(claim, old)) return 1 + quotes + 2 * titles;
+  // Where a quote occurs twice, the earlier finding may have been placed at the wrong one after a move.
+  return quotes === 1 && titles >= 0.5 ? titles : 0;
 }
 
 function freshId({ file, category, quote }: Claim, taken: Set<string>): string {

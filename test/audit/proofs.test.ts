@@ -115,6 +115,11 @@ sandboxed("findings that one patch cures are one, and stay one on the next run",
       findings: [{ title: ageBug.title, alsoAt: [{ file: "src/vote.js", title: symptom.title }] }],
     });
   }
+  await cli(root, ["dismiss", (await cli(root, ["status"])).json.findings[0].id, "--why", "Adults are 19 here."]);
+  expect(Object.values(statuses((await cli(root, ["audit", ...agent.flags])).json))).toEqual([
+    "dismissed",
+    "dismissed",
+  ]);
 });
 
 sandboxed("an entry that takes a worse symptom's severity is named after that symptom", async () => {

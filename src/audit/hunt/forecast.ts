@@ -10,8 +10,8 @@ import type { Unit } from "./units.js";
 /** Instructions, background and the answer, beside the code. */
 const tokensAroundCode = 12_000;
 
-/** Whether the budget covers tiers 1 and 2, as far as can be known before starting; says so when it does not. */
-export function budgetCovers(hunt: Hunt, units: Unit[]): boolean {
+/** Warns if the budget will not cover tiers 1 and 2, and says whether it leaves room for anything else. */
+export function hasBudgetToSpare(hunt: Hunt, units: Unit[]): boolean {
   const { asker, budget, journal, concurrency, emit, staff } = hunt.scene.session;
   const room = budget.room(hunt.reserve);
   if (Object.keys(room).length === 0 || (staff.agents.length === 0 && !hunt.scene.settings.dryRun)) return true;
@@ -42,5 +42,5 @@ export function budgetCovers(hunt: Hunt, units: Unit[]): boolean {
   } else if (past.length === 0 && jobs > 1 && (room.maxCost ?? room.maxMinutes) !== undefined) {
     warn(`The budget may not cover ${work}: no earlier job here shows what one costs. The riskiest files go first.`);
   }
-  return !short;
+  return !short && jobs < (room.maxJobs ?? Number.POSITIVE_INFINITY);
 }

@@ -3,7 +3,7 @@ import type { Scene } from "../scene.js";
 import { crossFileExhibits } from "./cross-file.js";
 import { huntDeep } from "./deep.js";
 import { exhibitPass } from "./exhibits.js";
-import { budgetCovers } from "./forecast.js";
+import { hasBudgetToSpare } from "./forecast.js";
 import { fitsOneJob } from "./pack.js";
 import { type Hunt, type HuntOutcomes, runPass } from "./pass.js";
 import { prioritise } from "./priority.js";
@@ -28,11 +28,11 @@ export async function huntAll(hunt: Hunt): Promise<Coverage> {
   const unitsByFile = new Map(scene.files.map((file) => [file, unitsOf(scene, file)]));
   const allUnits = [...unitsByFile.values()].flat();
   const isOneJob = fitsOneJob(scene, allUnits);
-  const isAffordable = budgetCovers(hunt, allUnits);
+  const mayAsk = hasBudgetToSpare(hunt, allUnits);
 
   const isApplication = scene.files.filter(({ tier }) => tier !== 3).length >= filesWorthASurvey;
-  if (stages.context && depth !== "quick" && isAffordable && (!isOneJob || isApplication)) {
-    briefing.model = await survey(hunt, sinks);
+  if (stages.context && depth !== "quick" && (!isOneJob || isApplication)) {
+    briefing.model = await survey(hunt, sinks, mayAsk);
     if (session.asker.isWaiting) return { units: allUnits, outcomes: new Map() };
   }
 

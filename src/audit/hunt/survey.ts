@@ -25,8 +25,13 @@ export function findSinks({ files, catalogs, source }: Scene): Sinks {
 /**
  * The model of the repository. It rests on the README and manifests, the entry points, the folders and which files
  * have which sinks, and is asked for again only when one of those changes. The audit goes on without it.
+ * Without `mayAsk`, only a model that is already paid for is used.
  */
-export async function survey({ scene, reserve }: Hunt, sinks: Sinks): Promise<RepositoryModel | undefined> {
+export async function survey(
+  { scene, reserve }: Hunt,
+  sinks: Sinks,
+  mayAsk: boolean,
+): Promise<RepositoryModel | undefined> {
   const { snapshot, source, session, desk, jobSize, record } = scene;
   const code = snapshot.files.filter(({ kind }) => kind === "source");
   const foundations = [
@@ -47,6 +52,7 @@ export async function survey({ scene, reserve }: Hunt, sinks: Sinks): Promise<Re
   const outcomes = await session.asker.ask({
     role: context,
     subjects: [{ key }],
+    pack: (open) => (mayAsk ? [open] : []),
     desk,
     reserve,
     draft: () => ({
