@@ -19,7 +19,8 @@ export function readingTools(source: Source): Tool[] {
     source.snapshot.files.map(({ path }) => path).filter((path) => path.startsWith(prefix.replace(/^\.\/?/, "")));
   return [
     defineTool({
-      name: "read_file",
+      // Not `read_file`: Gemini CLI hides a tool that has the name of one of its own.
+      name: "read_source",
       description: `Reads up to ${linesPerRead} numbered lines of a file of the repository.`,
       input: z.object({ path: z.string(), startLine: z.int().positive().optional() }),
       async run({ path, startLine = 1 }) {

@@ -11,7 +11,7 @@ import { bareEnvironment, cliEnvironment, cliNames, clis, madeUpKey } from "./re
 const quote = "return a - b; // See @notes.txt and $deploy.";
 const source = `/** The sum of two numbers. */\nexport function add(a, b) {\n  ${quote}\n}\n`;
 
-/** The hunter uses one of redhanded's tools before it answers: `read_file`, unless it has its own way to read. */
+/** The hunter uses one of redhanded's tools before it answers: `read_source`, unless it has its own way to read. */
 function playRoles(prompt: string, { tools, toolResults }: MockRequest): MockAnswer {
   const role = /# You are the (\w+)/.exec(prompt)?.[1];
   if (role === "hunter") {
@@ -19,7 +19,7 @@ function playRoles(prompt: string, { tools, toolResults }: MockRequest): MockAns
     if (tools.some((name) => /^(Read|read|exec)$/.test(name))) {
       return { tool: "try_script", input: { language: "sh", source: "cat src/add.js" } };
     }
-    return { tool: "read_file", input: { path: "src/add.js" } };
+    return { tool: "read_source", input: { path: "src/add.js" } };
   }
   const ruling = {
     verdict: role === "skeptic" ? "stands" : "bug",

@@ -78,7 +78,7 @@ testWith(bubblewrap)("a job's server experiments on the run's snapshot, and show
     await call("try_script", { source: 'import { sum } from "./src/sum.js";\nconsole.log("sum is", sum(5, 3));' }),
   ).toContain("sum is 2");
   expect((await names()).filter((name) => !name.startsWith("graph_"))).toEqual([
-    "read_file",
+    "read_source",
     "list_files",
     "search",
     "try_script",
