@@ -26,6 +26,8 @@ const reserves: Reserve[] = [
   { share: 0.1, jobs: 2 },
 ];
 
+export const sharedContextNote = "One context played every role in turn, so no role was independent of the others.";
+
 export interface Audited {
   result: AuditResult;
   /** What the next audit should start from. */
@@ -110,9 +112,7 @@ function describeRun(scene: Scene, found: Finding[]): RunInfo {
     sandbox: sandbox.sandbox?.description ?? "none available",
     method: [...record.method, ...verification.method],
     limitations: unique([
-      ...(scene.settings.sharedContext
-        ? ["One context played every role in turn, so the skeptic and the referee were not independent of the hunter."]
-        : []),
+      ...(scene.settings.sharedContext ? [sharedContextNote] : []),
       ...verification.limitations,
       ...record.limitations,
       ...(snapshot.absent.length > 0

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { historyOf } from "../audit/audit.js";
 import { memoDir } from "../audit/memo.js";
+import { sharedContextNote } from "../audit/pipeline.js";
 import type { Finding } from "../contract/finding.js";
 import { unique } from "../contract/lists.js";
 import { version } from "../contract/package.js";
@@ -153,6 +154,7 @@ function describeRun({ session, settings, progress, worktree }: Run, baseline: B
     ],
     limitations: unique([
       ...(baseline.hasTests ? [] : [noTests]),
+      ...(settings.sharedContext ? [sharedContextNote] : []),
       ...(absent.length > 0 ? [`The checks ran without the submodules: ${listSome(absent, 20)}.`] : []),
       ...(audited?.limitations.filter((line) => !line.includes("`redhanded fix`")) ?? []),
     ]),

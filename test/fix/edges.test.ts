@@ -140,6 +140,11 @@ test("an option that would have no effect is refused", async () => {
 });
 
 test("a cap goes to the worst bugs, even when they share a file", async () => {
-  const run = await fixThese(repository(), [add, half, { ...shout, severity: "low" }], ["--max-fixes", "2"]);
+  const run = await fixThese(
+    repository(),
+    [add, half, { ...shout, severity: "low" }],
+    ["--max-fixes", "2", "--shared-context"],
+  );
+  expect(run.json.run.limitations).toEqual([expect.stringContaining("One context played every role")]);
   expect(run.status).toEqual({ add: "fixed", half: "fixed", shout: "proven" });
 });
