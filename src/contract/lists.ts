@@ -33,3 +33,11 @@ export function chunk<Item>(items: Item[], capacity: number, weightOf: (item: It
   }
   return chunks;
 }
+
+/** A sorted copy, lowest first: by each item's first weight, then its second, and so on. Ties keep their order. */
+export function sortByWeights<Item>(items: Item[], weightsOf: (item: Item) => number[]): Item[] {
+  return items
+    .map((item) => ({ item, weights: weightsOf(item) }))
+    .sort((a, b) => a.weights.map((weight, index) => weight - (b.weights[index] ?? 0)).find(Boolean) ?? 0)
+    .map(({ item }) => item);
+}

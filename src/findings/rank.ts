@@ -1,4 +1,5 @@
 import { confidences, type Finding, isDesign, likelihoods, type Status, severities } from "../contract/finding.js";
+import { sortByWeights } from "../contract/lists.js";
 
 const standing: Record<Status, number> = {
   proven: 0,
@@ -20,14 +21,7 @@ export function rank(findings: Finding[]): Finding[] {
     Number(!finding.silent),
     confidences.indexOf(finding.confidence),
   ];
-  return findings
-    .map((finding) => ({ finding, weights: weights(finding) }))
-    .sort(
-      (a, b) =>
-        a.weights.map((weight, index) => weight - (b.weights[index] ?? 0)).find(Boolean) ??
-        byPlace(a.finding, b.finding),
-    )
-    .map(({ finding }) => finding);
+  return sortByWeights(findings.toSorted(byPlace), weights);
 }
 
 export function byPlace(a: Finding, b: Finding): number {

@@ -1,4 +1,4 @@
-import { groupBy, sum } from "../../contract/lists.js";
+import { groupBy, sortByWeights, sum } from "../../contract/lists.js";
 import { wordsOf } from "../../findings/likeness.js";
 import { fixCommits } from "../../repo/history.js";
 import type { SnapshotFile } from "../../repo/types.js";
@@ -27,10 +27,7 @@ export async function prioritise(scene: Scene, withSinks: Set<string>): Promise<
       -riskOf(file),
     ];
   };
-  return files
-    .map((file) => ({ file, weights: weights(file) }))
-    .sort((a, b) => a.weights.map((weight, index) => weight - (b.weights[index] ?? 0)).find(Boolean) ?? 0)
-    .map(({ file }) => file);
+  return sortByWeights(files, weights);
 }
 
 async function riskModel({ session, snapshot, history, graph }: Scene): Promise<(file: SnapshotFile) => number> {
