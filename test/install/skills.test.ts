@@ -8,12 +8,16 @@ import { startCli } from "../support/cli.js";
 import { makeFolder, projectRoot } from "../support/folders.js";
 import { program, testWith } from "../support/needs.js";
 
-const skills = ["find-bugs", "fix-bugs"];
+const skills = readdirSync(join(projectRoot, "scripts/skills")).filter((name) => name !== "parts");
 const read = (path: string) => readFileSync(join(projectRoot, path), "utf8");
 
 test("the committed skills are what their templates and the engine's prompts give", async () => {
   const checked = await execa(process.execPath, ["scripts/skills.mjs", "--check"], { cwd: projectRoot, reject: false });
   expect(checked).toMatchObject({ stderr: "", exitCode: 0 });
+});
+
+test("every shipped skill has a template", () => {
+  expect(readdirSync(join(projectRoot, "skills"))).toEqual(skills);
 });
 
 test("find-bugs has its four files, and a description that triggers it", () => {
