@@ -4,6 +4,8 @@ export interface GitOptions {
   input?: string | Uint8Array;
   /** Added to the cleaned environment. */
   env?: Record<string, string | undefined>;
+  /** Aborting stops git. */
+  signal?: AbortSignal;
 }
 
 /**
@@ -21,12 +23,12 @@ export function tryGit(root: string, args: string[], options?: GitOptions): Prom
   return git(root, args, options).catch(() => undefined);
 }
 
-export async function gitBytes(root: string, args: string[], { input, env }: GitOptions = {}): Promise<Buffer> {
+export async function gitBytes(root: string, args: string[], { env, ...options }: GitOptions = {}): Promise<Buffer> {
   const at = args.findIndex((arg, index) => !arg.startsWith("-") && !/^-[cC]$/.test(args[index - 1] ?? ""));
   const command = args[at] ?? "";
   const drivers = runsNoDriver.has(command) ? [] : await disarmedDrivers(root, env);
   const guarded = args.toSpliced(at + 1, 0, ...(guardFlags.get(command) ?? []));
-  return run(root, guarded, environment([...fixedSettings, ...drivers], env), input);
+  return run(root, guarded, environment([...fixedSettings, ...drivers], env), options);
 }
 
 type Setting = [key: string, value: string];
@@ -103,9 +105,20 @@ function environment(settings: Setting[], extra: GitOptions["env"]): NodeJS.Proc
   };
 }
 
-function run(root: string, args: string[], env: NodeJS.ProcessEnv, input?: GitOptions["input"]): Promise<Buffer> {
+function run(
+  root: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  { input, signal }: GitOptions = {},
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const options = { env, encoding: "buffer", maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true } as const;
+    const options = {
+      env,
+      signal,
+      encoding: "buffer",
+      maxBuffer: Number.POSITIVE_INFINITY,
+      windowsHide: true,
+    } as const;
     const child = execFile("git", ["--no-pager", "-C", root, ...args], options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       const said = stderr.toString().trim() || stdout.toString().trim() || error.message;
