@@ -1,36 +1,30 @@
-import { runAudit } from "./audit/audit.js";
-import { auditRoles } from "./audit/roles/index.js";
+import { workflow as agentsmd } from "./agentsmd/workflow.js";
+import { workflow as audit } from "./audit/workflow.js";
 import { UsageError } from "./contract/errors.js";
 import type { Job } from "./contract/job.js";
 import { defined, type RunHooks, type RunOptions, runOptionsSchema, validate } from "./contract/options.js";
-import type { AuditResult } from "./contract/result.js";
-import { runFix } from "./fix/fix.js";
-import { fixer } from "./fix/fixer.js";
+import type { AuditResult, RunResult } from "./contract/result.js";
+import { workflow as farm } from "./farm/workflow.js";
+import { workflow as fix } from "./fix/workflow.js";
+import { workflow as integrations } from "./integrations/workflow.js";
 import { foldersAt } from "./jobs/folders.js";
 import { pendingJobs, storeAnswer, storeFailure } from "./jobs/host.js";
-import type { Role } from "./jobs/role.js";
 import { loadRecord } from "./jobs/run-record.js";
-import type { Repository } from "./repo/types.js";
+import type { Workflow } from "./jobs/workflow.js";
 
-interface Workflow {
-  roles: Role[];
-  /** `options` are those that the workflow saved when it started. */
-  resume(repository: Repository, options: RunOptions, hooks: RunHooks): Promise<AuditResult>;
-}
+const workflows: Record<string, Workflow> = { audit, fix, farm, agentsmd, integrations };
 
-const workflows: Record<string, Workflow> = {
-  audit: { roles: auditRoles, resume: (repository, options, hooks) => runAudit(repository, options, hooks, "resume") },
-  fix: { roles: [fixer], resume: (repository, options, hooks) => runFix(repository, options, hooks, "resume") },
-};
-
-/** Goes on with the repository's unfinished run, on its snapshot and within its limits. Options given here replace its own. */
-export async function resume({
+/**
+ * Goes on with the repository's unfinished run, on its snapshot and within its limits. Options given here replace its own.
+ * The result is that of the workflow that was started; name its type where that is not `audit` or `fix`.
+ */
+export async function resume<Result extends RunResult = AuditResult>({
   onEvent,
   signal,
   confirm,
   cwd,
   ...changes
-}: RunOptions & RunHooks = {}): Promise<AuditResult> {
+}: RunOptions & RunHooks = {}): Promise<Result> {
   const { repository, folders } = await foldersAt(cwd);
   const record = loadRecord(folders);
   const workflow = record && record.status !== "complete" ? workflows[record.workflow] : undefined;
@@ -41,7 +35,12 @@ export async function resume({
     );
   }
   const given = validate(runOptionsSchema, defined(changes), "An option", "See `redhanded resume --help`.");
-  return workflow.resume(repository, { ...record.options, ...given }, { onEvent, signal, confirm });
+  return workflow.resume(repository, { ...record.options, ...given }, { onEvent, signal, confirm }) as Promise<Result>;
+}
+
+/** What a terminal shows of the named workflow's result. */
+export function summaryOf(name: string | undefined, result: RunResult): string[] {
+  return (workflows[name ?? "audit"] ?? audit).summary(result as AuditResult);
 }
 
 /** The jobs that wait for the host's answers. */

@@ -2,13 +2,17 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, exitCode, UsageError } from "../contract/errors.js";
 import { version } from "../contract/package.js";
+import { addAgentsmdCommands } from "./commands/agentsmd.js";
 import { addAuditCommand } from "./commands/audit.js";
 import { addDoctorCommand } from "./commands/doctor.js";
+import { addFarmCommands } from "./commands/farm.js";
 import { addFindingCommands } from "./commands/findings.js";
 import { addFixCommands } from "./commands/fix.js";
+import { addFleetCommands } from "./commands/fleet.js";
 import { addGraphCommand } from "./commands/graph.js";
 import { addHostCommands } from "./commands/host.js";
 import { addInstallCommands } from "./commands/install.js";
+import { addIntegrationsCommands } from "./commands/integrations.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { wasInterrupted } from "./interrupt.js";
 import { printErrorLines } from "./output.js";
@@ -22,6 +26,10 @@ const program = new Command("redhanded")
 for (const add of [
   addAuditCommand,
   addFixCommands,
+  addFarmCommands,
+  addAgentsmdCommands,
+  addIntegrationsCommands,
+  addFleetCommands,
   addFindingCommands,
   addHostCommands,
   addGraphCommand,

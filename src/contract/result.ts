@@ -78,12 +78,18 @@ export interface RunInfo {
   version: string;
 }
 
-/** What `audit --json` prints, and all that a report is rendered from. */
-export interface AuditResult {
+/** What every workflow's result holds. */
+export interface RunResult {
   schemaVersion: 1;
   status: RunStatus;
-  files: FileOutcome[];
   usage: Usage;
+  /** The gate at which the run waits for a person. */
+  gate?: string;
+}
+
+/** What `audit --json` prints, and all that a report is rendered from. */
+export interface AuditResult extends RunResult {
+  files: FileOutcome[];
   /** Worst first. Dismissed ones too. */
   findings: Finding[];
   /** Earlier findings whose file was reviewed again without them. */
@@ -96,7 +102,6 @@ export interface AuditResult {
   /** With `dryRun`, the jobs that the hunt would issue. */
   plan?: PlannedJob[];
   branch?: string;
-  gate?: string;
 }
 
 export interface PlannedJob {

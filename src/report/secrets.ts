@@ -1,5 +1,4 @@
 import type { Finding } from "../contract/finding.js";
-import type { AuditResult } from "../contract/result.js";
 import { findSecrets, mask, type Span } from "./secret-patterns.js";
 
 type Mask = (text: string) => string;
@@ -19,8 +18,9 @@ export function maskSecrets(text: string): string {
 }
 
 /** A copy in which a secret found anywhere is masked everywhere. Its patches may no longer apply. */
-export function maskResult(result: AuditResult): AuditResult {
+export function maskResult<Result extends object>(result: Result & { findings?: Finding[] }): Result {
   const shared = maskerFor(result);
+  if (!result.findings) return mapText(result, shared);
   const masked = mapText({ ...result, findings: [] }, shared);
   return { ...masked, findings: result.findings.map((finding) => maskFinding(finding, shared)) };
 }

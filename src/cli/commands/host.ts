@@ -36,8 +36,13 @@ async function resume(flags: RunOptions & OutputFlags): Promise<void> {
   const workflows = await import("../../workflows.js");
   const { foldersAt } = await import("../../jobs/folders.js");
   const { loadRecord } = await import("../../jobs/run-record.js");
-  const saved: (RunOptions & { failOn?: Severity }) | undefined = loadRecord((await foldersAt(cwd)).folders)?.options;
-  await runWorkflow({ ...flags, failOn: saved?.failOn }, (hooks) => workflows.resume({ ...options, cwd, ...hooks }));
+  const record = loadRecord((await foldersAt(cwd)).folders);
+  const saved: (RunOptions & { failOn?: Severity }) | undefined = record?.options;
+  await runWorkflow(
+    { ...flags, failOn: saved?.failOn },
+    (hooks) => workflows.resume({ ...options, cwd, ...hooks }),
+    (result) => workflows.summaryOf(record?.workflow, result),
+  );
 }
 
 async function listJobs({ json, C: cwd }: OutputFlags): Promise<void> {

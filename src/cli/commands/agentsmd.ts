@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+
+// PLACEHOLDER
+export function addAgentsmdCommands(_program: Command): void {}
