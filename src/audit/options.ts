@@ -5,6 +5,7 @@ import { UsageError } from "../contract/errors.js";
 import { severities } from "../contract/finding.js";
 import { type RunHooks, runOptionsSchema } from "../contract/options.js";
 import { depths, reportFormats } from "../contract/result.js";
+import { envModes } from "../environment/types.js";
 import { decodeText } from "../repo/text.js";
 
 const longestIssue = 40_000;
@@ -20,6 +21,8 @@ export const auditOptionsSchema = runOptionsSchema.extend({
   depth: z.enum(depths).optional(),
   /** False turns proofs off. */
   prove: z.boolean().optional(),
+  /** Where dependencies come from. The default, `none`, installs nothing. */
+  env: z.enum(envModes).optional(),
   /** Review again what was last reviewed five or more runs ago. */
   refresh: z.boolean().optional(),
   /** Look up the locked dependency versions at OSV. */

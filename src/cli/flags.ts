@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { agentNames } from "../contract/job.js";
+import { type EnvMode, envModes } from "../environment/types.js";
 
 /** Flags that only the terminal reads. */
 export interface OutputFlags {
@@ -35,6 +36,12 @@ export function withRunFlags(command: Command): Command {
     .option("--unsandboxed", "run foreign code even though there is no sandbox")
     .option("-q, --quiet", "show no progress, only warnings");
   return withFolder(withJson(command));
+}
+
+/** The flag only names its default: the workflow applies it, so that leaving the flag out saves no option. */
+export function withEnvFlag(command: Command, byDefault: EnvMode): Command {
+  const about = `install dependencies in the sandbox or a container, or use what is here (default: ${byDefault})`;
+  return command.addOption(new Option("--env <kind>", about).choices(envModes));
 }
 
 export function wholeNumber(least: number): (text: string) => number {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { severities } from "../contract/finding.js";
 import { tiers } from "../contract/job.js";
 import { type RunHooks, runOptionsSchema } from "../contract/options.js";
+import { envModes } from "../environment/types.js";
 
 export const fixOptionsSchema = runOptionsSchema.extend({
   /** Files, folders and finding ids. A name that exists on disk is a path. */
@@ -19,6 +20,8 @@ export const fixOptionsSchema = runOptionsSchema.extend({
   maxIdleRounds: z.int().positive().optional(),
   /** The strongest model that the fixer may use. */
   maxTier: z.enum(tiers).optional(),
+  /** Where dependencies come from. The default, `none`, installs nothing. */
+  env: z.enum(envModes).optional(),
   /** Only audit. */
   detectOnly: z.boolean().optional(),
   /** False leaves the verified edits as a patch file, and makes no branch. */

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { AuditSettings } from "../../audit/options.js";
 import { severities } from "../../contract/finding.js";
 import { depths, reportFormats } from "../../contract/result.js";
-import { type OutputFlags, withRunFlags } from "../flags.js";
+import { type OutputFlags, withEnvFlag, withRunFlags } from "../flags.js";
 import { settleAgent } from "../questions.js";
 import { runWorkflow } from "../run.js";
 
@@ -24,7 +24,7 @@ export function addAuditCommand(program: Command): void {
     .addOption(new Option("--format <format>", "the report's format (default: markdown)").choices(reportFormats))
     .addOption(new Option("--fail-on <severity>", "exit 1 on an upheld finding this severe").choices(severities));
 
-  withRunFlags(command).action(async (paths: string[], flags: AuditSettings & OutputFlags) => {
+  withRunFlags(withEnvFlag(command, "none")).action(async (paths: string[], flags: AuditSettings & OutputFlags) => {
     const { json: _json, quiet: _quiet, C: cwd, ...options } = flags;
     const agent = await settleAgent(options);
     const { audit } = await import("../../audit/audit.js");
