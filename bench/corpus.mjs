@@ -22,7 +22,7 @@ export function run(program, args, options) {
 }
 
 /** Makes `dir` unless it is there. It appears only once `fill` has finished. */
-function makeOnce(dir, fill) {
+export function makeOnce(dir, fill) {
   if (existsSync(dir)) return dir;
   mkdirSync(dirname(dir), { recursive: true });
   const draft = mkdtempSync(`${dir}.draft-`);
@@ -31,7 +31,7 @@ function makeOnce(dir, fill) {
   return dir;
 }
 
-const folderFor = (spec) => spec.replace(/[^\w.-]/g, "_");
+export const folderFor = (spec) => spec.replace(/[^\w.-]/g, "_");
 
 /** The folder that holds the files of a published package, without its dependencies. */
 export function unpacked(spec) {
