@@ -1,19 +1,54 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { findSandbox, unsandboxed } from "../sandbox/index.js";
+import { UsageError } from "../contract/errors.js";
+import { type Environment, type EnvironmentOptions, prepareEnvironment } from "../environment/index.js";
+import type { Snapshot } from "../repo/types.js";
+import { maskSecrets } from "../report/secrets.js";
+import { chooseSandbox, type SandboxChoice } from "../sandbox/index.js";
+import { shorten } from "../sandbox/output.js";
 import type { Sandbox, Workspace, WorkspaceSource } from "../sandbox/types.js";
+
+export { chooseSandbox, type SandboxChoice };
 
 /** Test runners use several cores themselves. */
 const mostWorkspaces = Math.min(Math.max(Math.floor(availableParallelism() / 2), 2), 4);
 
-export type SandboxChoice = { sandbox: Sandbox } | { sandbox?: undefined; reason: string; remedy: string };
+/** What a snapshot's code runs in, and what the report should say of that. */
+export interface Equipment {
+  snapshot: Snapshot;
+  sandbox: SandboxChoice;
+  /** Undefined when nothing may run. Whoever asked for it closes it. */
+  lab?: Lab;
+  /** Undefined with `--env none`. */
+  environment?: Environment;
+}
 
-/** The machine's sandbox. Only where it has none does `allowUnsandboxed` count. */
-export async function chooseSandbox(allowUnsandboxed: boolean | undefined): Promise<SandboxChoice> {
-  const search = await findSandbox();
-  if (search.kind === "found") return { sandbox: search.sandbox };
-  if (allowUnsandboxed) return { sandbox: unsandboxed };
-  return { reason: search.reason, remedy: `${search.remedy} Or pass --unsandboxed to run the code unconfined.` };
+/** Nothing runs when dependencies were asked for and did not install: every failure would be blamed on the wrong thing. */
+export async function equip(
+  snapshot: Snapshot,
+  { env = "none", ...options }: Partial<EnvironmentOptions>,
+): Promise<Equipment> {
+  if (env === "none") {
+    const sandbox = await chooseSandbox(options.unsandboxed);
+    const source = { dir: snapshot.dir, origin: snapshot.repository.root };
+    return { snapshot, sandbox, lab: sandbox.sandbox && new Lab(sandbox.sandbox, source) };
+  }
+  const environment = await prepareEnvironment(snapshot, { ...options, env });
+  if (environment.kind === "ready") {
+    const { sandbox, source } = environment;
+    return { snapshot: environment.snapshot, sandbox: { sandbox }, lab: new Lab(sandbox, source), environment };
+  }
+  const reason = `The environment could not be built: ${environment.reason}`;
+  const remedy = "Mend that, or install the dependencies yourself and use --env none.";
+  const output = maskSecrets(shorten(environment.output, 1500));
+  options.onEvent?.({ type: "notice", level: "warning", message: `${reason}\n${output}`.trim() });
+  return { snapshot, sandbox: { reason, remedy }, environment };
+}
+
+/** For a choice that has no sandbox. */
+export function refuse(sandbox: SandboxChoice): never {
+  const { reason, remedy } = sandbox as Extract<SandboxChoice, { reason: string }>;
+  throw new UsageError(`A model's code runs only in a sandbox. ${reason}`, remedy);
 }
 
 /** A few throwaway copies of one source, made when first needed and lent out clean. */

@@ -14,7 +14,8 @@ export async function remember<T>(
   work: () => Promise<T>,
   isLasting: (value: T) => boolean = () => true,
 ): Promise<T> {
-  const path = join(memoDir(session.folders.cache), snapshot.id, `${hashOf(version, lab?.sandbox.kind, key)}.json`);
+  const name = hashOf(version, snapshot.installed?.root ?? lab?.sandbox.kind, key);
+  const path = join(memoDir(session.folders.cache), snapshot.id, `${name}.json`);
   const stored = readStored<{ value: T; run: number }>(path, 1);
   if (stored && (stored.run === session.record.number || isLasting(stored.value))) return stored.value;
   const value = await work();

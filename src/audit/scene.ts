@@ -15,7 +15,7 @@ import { userConfigPath } from "../jobs/user-config.js";
 import type { Snapshot, SnapshotFile } from "../repo/types.js";
 import { type Catalogs, loadCatalogs } from "./catalogs.js";
 import { deskFor } from "./desk.js";
-import { chooseSandbox, Lab, type SandboxChoice } from "./lab.js";
+import { type Equipment, equip } from "./lab.js";
 import type { AuditSettings } from "./options.js";
 import { Source } from "./source.js";
 
@@ -23,9 +23,8 @@ import { Source } from "./source.js";
 const jobSize = 72_000;
 
 /** One snapshot under audit, and all that the stages share. */
-export interface Scene {
+export interface Scene extends Equipment {
   session: Session;
-  snapshot: Snapshot;
   /** The files in scope. */
   files: SnapshotFile[];
   settings: AuditSettings;
@@ -38,9 +37,6 @@ export interface Scene {
   catalogs: Catalogs;
   history: History;
   dismissals: Dismissal[];
-  sandbox: SandboxChoice;
-  /** Undefined when model-written code may not run. Whoever set the scene closes it. */
-  lab?: Lab;
   desk: Desk;
   record: Minutes;
   /** Findings that were grouped under another. They are remembered, so that they keep their ids. */
@@ -61,6 +57,8 @@ export async function setScene(
   snapshot: Snapshot,
   settings: AuditSettings,
   history: History,
+  /** An earlier scene's, to use in place of an install for this snapshot. */
+  borrowed?: Equipment,
 ): Promise<Scene> {
   const { config, user, repository, folders, signal } = session;
   const stages = { ...config.stages, prove: settings.prove ?? config.stages.prove };
@@ -88,13 +86,20 @@ export async function setScene(
     session.save();
   }
   const source = new Source(snapshot);
-  const sandbox = await chooseSandbox(settings.unsandboxed);
-  const lab = sandbox.sandbox && new Lab(sandbox.sandbox, { dir: snapshot.dir, origin: repository.root });
+  const env = settings.dryRun ? "none" : settings.env;
+  const equipment =
+    borrowed ?? (await equip(snapshot, { env, unsandboxed: settings.unsandboxed, signal, onEvent: session.emit }));
+  const { sandbox, lab, environment } = equipment;
+  if (environment?.kind === "ready") {
+    record.method.push(environment.summary);
+    record.limitations.push(...environment.gaps);
+  } else if (environment)
+    record.limitations.push(`The environment could not be built, so no code was run: ${environment.reason}`);
   // A third of the context window holds code, at three characters a token; the rest is for reading and answering.
   const windows = session.staff.agents.flatMap(({ contextTokens }) => contextTokens ?? []);
   return {
     session,
-    snapshot,
+    snapshot: { ...snapshot, installed: equipment.snapshot.installed },
     files: snapshot.files.filter(({ inScope }) => inScope),
     settings,
     depth: settings.depth ?? config.depth ?? "standard",
@@ -107,6 +112,7 @@ export async function setScene(
     dismissals,
     sandbox,
     lab,
+    environment,
     desk: deskFor(repository.root, source, graph, lab),
     record,
     absorbed: [],

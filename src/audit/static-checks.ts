@@ -37,13 +37,13 @@ async function runToolchains(scene: Scene): Promise<CheckRun[]> {
   if (checks.length === 0) return [];
 
   const trustedLab =
-    !scene.lab && (await isTrusted(scene))
+    !scene.lab && !scene.environment && (await isTrusted(scene))
       ? new Lab(unsandboxed, { dir: snapshot.dir, origin: session.repository.root })
       : undefined;
   const lab = scene.lab ?? trustedLab;
   if (trustedLab) record.limitations.push("The repository's toolchains ran without a sandbox, at the user's word.");
   if (!lab) {
-    if (!sandbox.sandbox)
+    if (!sandbox.sandbox && !scene.environment)
       record.limitations.push(`The repository's toolchains were not run. ${sandbox.reason} ${sandbox.remedy}`);
     return runChecks(checks, snapshot, undefined);
   }

@@ -1,13 +1,13 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { UsageError } from "../contract/errors.js";
+import { envOf } from "../environment/types.js";
 import { foldersOf } from "../jobs/folders.js";
 import { loadRecord, loadSnapshot } from "../jobs/run-record.js";
 import { loadConfig } from "../repo/config.js";
 import { takeSnapshot } from "../repo/snapshot.js";
 import type { Repository, Snapshot } from "../repo/types.js";
 import { scopeOf } from "./audit.js";
-import { chooseSandbox, Lab, type SandboxChoice } from "./lab.js";
+import { equip, type Lab, refuse } from "./lab.js";
 
 /** A snapshot to run things on, outside any workflow and without its lock. */
 export interface Workbench {
@@ -25,18 +25,22 @@ export async function openWorkbench(
   { preferRun, unsandboxed, without }: { preferRun?: boolean; unsandboxed?: boolean; without?: string },
 ): Promise<Workbench> {
   const folders = await foldersOf(repository);
-  const record = preferRun ? loadRecord(folders) : undefined;
+  const last = loadRecord(folders);
+  const record = preferRun ? last : undefined;
   const ofRun =
     record?.status === "running" || record?.status === "waiting" ? loadSnapshot(folders, record.desk) : undefined;
-  const sandbox = await chooseSandbox(unsandboxed || (ofRun && record?.options.unsandboxed));
+  const options = {
+    unsandboxed: unsandboxed || (ofRun && record?.options.unsandboxed),
+    // A proof needs the dependencies that it was made with.
+    env: last && envOf(last.options),
+  };
 
   const scratch = mkdtempSync(join(folders.cache, "workbench-"));
   const removeScratch = (): void => rmSync(scratch, { recursive: true, force: true });
   try {
     const scope = scopeOf(repository, loadConfig(repository.root), {});
     if (without) scope.outputs.push(without);
-    const snapshot = ofRun ?? (await takeSnapshot(repository, scope, scratch));
-    const lab = sandbox.sandbox && new Lab(sandbox.sandbox, { dir: snapshot.dir, origin: repository.root });
+    const { snapshot, sandbox, lab } = await equip(ofRun ?? (await takeSnapshot(repository, scope, scratch)), options);
     const close = async (): Promise<void> => {
       await lab?.close();
       removeScratch();
@@ -46,9 +50,4 @@ export async function openWorkbench(
     removeScratch();
     throw error;
   }
-}
-
-function refuse(sandbox: SandboxChoice): never {
-  const { reason, remedy } = sandbox as Extract<SandboxChoice, { reason: string }>;
-  throw new UsageError(`A model's code runs only in a sandbox. ${reason}`, remedy);
 }

@@ -5,6 +5,11 @@ import type { Sandbox, WorkspaceSource } from "../sandbox/types.js";
 export const envModes = ["sandbox", "container", "none"] as const;
 export type EnvMode = (typeof envModes)[number];
 
+/** The mode in a run's saved options, whichever workflow saved them. */
+export function envOf(options: object): EnvMode | undefined {
+  return envModes.find((mode) => "env" in options && options.env === mode);
+}
+
 export interface EnvironmentOptions extends Pick<RunHooks, "signal" | "onEvent"> {
   env: EnvMode;
   /** Install and run even though the machine has no sandbox. */
@@ -22,6 +27,10 @@ export interface Ready {
   snapshot: Snapshot;
   /** One sentence for a report. */
   summary: string;
+  /** A sentence for each lesser package or optional step that did not install. */
+  gaps: string[];
+  /** Whether an earlier install was used. */
+  cached: boolean;
 }
 
 export interface Unbuildable {

@@ -40,6 +40,7 @@ export async function takeBaseline(stage: Stage): Promise<Baseline> {
     checks,
     hasTests: runs.some(({ run }) => passedIn(run).size > 0),
     notes: [
+      ...(stage.environment?.kind === "ready" ? [stage.environment.summary, ...stage.environment.gaps] : []),
       ...runs.map(({ suite, run }) => `${commandIn(suite)}: ${describeRun(run)}.`),
       ...statics.checks.map(({ outcome, reason, diagnostics, ...check }) => {
         const said = outcome === "found" ? count(diagnostics.length, "diagnostic") : outcome;

@@ -78,7 +78,7 @@ export async function runFix(
   hooks: RunHooks,
   mode: "start" | "resume",
 ): Promise<FixResult> {
-  await requireSandbox("fix", settings.unsandboxed);
+  if (settings.env !== "container") await requireSandbox("fix", settings.unsandboxed);
   const config = withTimeCap(loadConfig(repository.root, hooks.onEvent), settings);
   const scope = scopeOf(repository, config, { paths: settings.paths });
   const request = { workflow: "fix", repository, config, options: settings, hooks, mode };
@@ -144,13 +144,13 @@ function needsAudit(session: Session, { fromLedger, ids = [], paths = [] }: FixS
 /** Its report goes to the state folder, since `fix` writes nothing that git would show. */
 async function auditFirst(
   session: Session,
-  { paths, unsandboxed, sharedContext }: FixSettings,
+  { paths, env, unsandboxed, sharedContext }: FixSettings,
   progress: Progress,
 ): Promise<AuditResult> {
   const audited = await auditSnapshot(
     session,
     session.snapshot,
-    { paths, unsandboxed, sharedContext },
+    { paths, env, unsandboxed, sharedContext },
     historyOf(session),
   );
   const result = await publishAudit(session, audited, {

@@ -43,7 +43,7 @@ async function huntAgain(run: Run): Promise<{ found: number; stoppedBy?: string 
   const taskOf = new Map(progress.tasks.map((task) => [task.finding.id, task]));
   const unfixed = progress.tasks.filter(({ ending }) => ending?.kind !== "fixed").map(({ finding }) => finding);
   const history = { ...historyOf(session), findings: unfixed };
-  const audit = { unsandboxed: settings.unsandboxed, sharedContext: settings.sharedContext };
+  const audit = { env: settings.env, unsandboxed: settings.unsandboxed, sharedContext: settings.sharedContext };
   const { result } = await auditSnapshot(session, await worktree.snapshot(settings.paths), audit, history);
   if (result.status === "waiting") return { found: 0 };
 

@@ -3,11 +3,12 @@ import { basename, dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { scopeOf } from "../audit/audit.js";
 import { deskFor } from "../audit/desk.js";
-import type { Lab } from "../audit/lab.js";
+import { type Lab, refuse } from "../audit/lab.js";
 import type { Patched } from "../audit/proof/admission.js";
 import { type Scene, setScene } from "../audit/scene.js";
 import type { ProgressEvent } from "../contract/events.js";
 import { hashContent, hashOf } from "../contract/hash.js";
+import { envOf } from "../environment/types.js";
 import { snapshotsDir } from "../jobs/run-record.js";
 import type { Session } from "../jobs/session.js";
 import { selfAndParents } from "../repo/paths.js";
@@ -152,8 +153,9 @@ export class Worktree {
       emit: (event: ProgressEvent) => (event.type === "stage" && event.stage !== "prove" ? undefined : emit(event)),
     };
     const history = { findings: [], known: [], coverage: new Map() };
-    const scene = await setScene(session, await this.snapshot(), { unsandboxed: record.options.unsandboxed }, history);
-    if (!scene.lab) throw new Error("The sandbox has gone.");
+    const settings = { env: envOf(record.options), unsandboxed: record.options.unsandboxed };
+    const scene = await setScene(session, await this.snapshot(), settings, history, this.#first);
+    if (!scene.lab) refuse(scene.sandbox);
     this.#first ??= { ...scene, lab: scene.lab };
     const lab = new OverlaidLab(this.#first.lab, changes);
     return { ...scene, lab, desk: deskFor(session.repository.root, scene.source, scene.graph, lab) };

@@ -60,4 +60,6 @@ export interface Snapshot {
   skipped: { path: string; reason: string }[];
   /** Submodules that are not checked out. */
   absent: string[];
+  /** Set once dependencies were installed for it: the folder that has them, and in a container the image's programs. */
+  installed?: { root: string; programs?: string[] };
 }

@@ -16,13 +16,14 @@ export interface Project {
   packageOf(file: string, manifests: string[]): string;
   /** The files that match, by package. */
   filesByPackage(pattern: RegExp, manifests: string[]): Map<string, string[]>;
-  /** Whether the user's repository has this path, such as `node_modules/jest`, in `dir` or above it. */
+  /** Whether this path is installed, such as `node_modules/jest`, in `dir` or above it. */
   installed(dir: string, path: string): boolean;
   hasProgram(name: string): boolean;
+  activeVirtualenv?: string;
 }
 
 const projects = new WeakMap<Snapshot, Project>();
-const testData = /(^|\/)(node_modules|vendor|testdata|_*fixtures?_*)\//;
+export const testData = /(^|\/)(node_modules|vendor|testdata|_*fixtures?_*)\//;
 
 export function projectOf(snapshot: Snapshot): Project {
   const known = projects.get(snapshot);
@@ -31,6 +32,7 @@ export function projectOf(snapshot: Snapshot): Project {
   const present = new Set(paths);
   const own = paths.filter((path) => !testData.test(path));
   const groups = new Map<string, Map<string, string[]>>();
+  const { root = snapshot.repository.root, programs } = snapshot.installed ?? {};
   const project: Project = {
     has: (path) => present.has(posix.normalize(path)),
     text: (path) => (project.has(path) ? readFileSync(join(snapshot.dir, path), "utf8") : ""),
@@ -49,8 +51,9 @@ export function projectOf(snapshot: Snapshot): Project {
       groups.set(key, group);
       return group;
     },
-    installed: (dir, path) => upFrom(dir).some((folder) => existsSync(join(snapshot.repository.root, folder, path))),
-    hasProgram: (name) => findProgram(name, hostPath()) !== undefined,
+    installed: (dir, path) => upFrom(dir).some((folder) => existsSync(join(root, folder, path))),
+    hasProgram: (name) => programs?.includes(name) ?? findProgram(name, hostPath()) !== undefined,
+    activeVirtualenv: snapshot.installed ? undefined : process.env.VIRTUAL_ENV,
   };
   projects.set(snapshot, project);
   return project;

@@ -35,7 +35,7 @@ export function usesPytest(project: Project, dir: string): boolean {
 export function hasPytest(project: Project, dir: string): boolean {
   const virtualenv = [".venv", "venv", "env"].find((name) => project.installed(dir, `${name}/pyvenv.cfg`));
   if (virtualenv) return project.installed(dir, `${virtualenv}/bin/pytest`);
-  const active = process.env.VIRTUAL_ENV;
+  const active = project.activeVirtualenv;
   return active ? existsSync(join(active, "bin/pytest")) : project.hasProgram("pytest");
 }
 

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { packagePath } from "../contract/package.js";
-import { type Confinement, failureOf, type Mount } from "./confinement.js";
+import { type Confinement, failureOf, type Launch, type Mount } from "./confinement.js";
+import { execute } from "./execute.js";
 import { findProgram } from "./files.js";
 import { hostPath } from "./toolchains.js";
 import type { SandboxSearch } from "./types.js";
@@ -16,7 +17,7 @@ export function findBubblewrap(): SandboxSearch {
     };
   }
   const probe = (features: Features, mounts: Mount[] = []) =>
-    failureOf(bubblewrap(program, features).wrap({ argv: ["/bin/sh", "-c", ":"], cwd: "/", mounts, masks: [] }));
+    failureOf(commandLine(program, features, { argv: ["/bin/sh", "-c", ":"], cwd: "/", mounts, masks: [] }));
 
   const failure = probe({ sizes: false, overlays: false });
   if (failure) {
@@ -37,26 +38,28 @@ interface Features {
   overlays: boolean;
 }
 
-export function bubblewrap(program: string, { sizes, overlays }: Features): Confinement {
-  const tmpfs = (path: string) => [...(sizes ? ["--size", String(2 ** 30)] : []), "--tmpfs", path];
-  const start = [
-    ...[program, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
-    ...systemMounts(),
-    ...["--proc", "/proc", "--dev", "/dev", ...tmpfs("/dev/shm"), ...tmpfs("/tmp")],
-  ];
+export function bubblewrap(program: string, features: Features): Confinement {
   return {
     kind: "bubblewrap",
     description: "bubblewrap: a throwaway copy, with no network, no home directory and a clean environment",
     remaps: true,
-    overlays,
-    wrap: ({ argv, cwd, mounts, masks }) => [
-      ...start,
-      // A mount hides the earlier ones below it, so parents go first.
-      ...mounts.toSorted((a, b) => a.to.length - b.to.length).flatMap(mountOptions),
-      ...masks.flatMap(({ from, to }) => ["--ro-bind", from, to]),
-      ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--", ...argv],
-    ],
+    overlays: features.overlays,
+    run: (launch, command) => execute({ ...command, argv: commandLine(program, features, launch) }),
   };
+}
+
+function commandLine(program: string, { sizes }: Features, { argv, cwd, mounts, masks, network }: Launch): string[] {
+  const tmpfs = (path: string) => [...(sizes ? ["--size", String(2 ** 30)] : []), "--tmpfs", path];
+  return [
+    ...[program, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ...systemMounts(),
+    ...(network ? ["--share-net", ...networkInEtc.flatMap(showInEtc)] : []),
+    ...["--proc", "/proc", "--dev", "/dev", ...tmpfs("/dev/shm"), ...tmpfs("/tmp")],
+    // A mount hides the earlier ones below it, so parents go first.
+    ...mounts.toSorted((a, b) => a.to.length - b.to.length).flatMap(mountOptions),
+    ...masks.flatMap(({ from, to }) => ["--ro-bind", from, to]),
+    ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--", ...argv],
+  ];
 }
 
 function mountOptions({ from, to, access }: Mount): string[] {
@@ -68,6 +71,18 @@ function mountOptions({ from, to, access }: Mount): string[] {
 const harmlessInEtc =
   /^(alternatives|ld\.so\..*|ld-musl.*|passwd|group|hosts|nsswitch\.conf|localtime|timezone|os-release|mime\.types|protocols|services|fonts|crypto-policies|java.*|php.*|python3.*|m2\.conf)$/;
 
+const networkInEtc = [
+  "resolv.conf",
+  "host.conf",
+  "gai.conf",
+  "ssl/cert.pem",
+  "ca-certificates",
+  "pki/ca-trust",
+  "pki/tls/certs",
+  "pki/tls/cert.pem",
+  "pki/java",
+];
+
 function systemMounts(): string[] {
   const top = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"].flatMap((path) => {
     const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -78,5 +93,9 @@ function systemMounts(): string[] {
     ...readdirSync("/etc").filter((name) => harmlessInEtc.test(name)),
     ...["ssl/certs", "ssl/openssl.cnf", "maven/m2.conf", "maven/logging"],
   ];
-  return [...top, ...etc.flatMap((name) => ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`])];
+  return [...top, ...etc.flatMap(showInEtc)];
+}
+
+function showInEtc(name: string): string[] {
+  return ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`];
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import type { Sandbox } from "./types.js";
+import type { Command, Execution, Sandbox } from "./types.js";
 
 /** What differs between one kind of sandbox and another. */
 export interface Confinement extends Pick<Sandbox, "kind" | "description"> {
@@ -7,9 +7,20 @@ export interface Confinement extends Pick<Sandbox, "kind" | "description"> {
   remaps: boolean;
   /** Whether it can show a folder with a throwaway writable layer on top. */
   overlays: boolean;
-  /** The command line that runs `launch.argv` confined. */
-  wrap(launch: Launch): string[];
+  /** Set when commands get an image's programs, and none of this machine's. */
+  image?: Image;
+  /** Runs `launch.argv` confined, with the environment and limits of `command`, whose `cwd` is on this machine. */
+  run(launch: Launch, command: Command): Promise<Execution>;
 }
+
+export interface Image {
+  /** The names of the programs on its PATH. */
+  programs: string[];
+  env: Record<string, string> & { PATH: string };
+}
+
+/** Where a confinement that remaps shows `Prepared.stores`. */
+export const storesPath = "/redhanded/stores";
 
 export interface Launch {
   argv: string[];
@@ -18,6 +29,7 @@ export interface Launch {
   mounts: Mount[];
   /** Files that may hold credentials, inside folders that are mounted. Each `from` is a harmless stand-in. */
   masks: Pick<Mount, "from" | "to">[];
+  network?: boolean;
 }
 
 export interface Mount {

@@ -18,12 +18,18 @@ const manifest =
 const kinds = { node_modules: "node", ".venv": "python", venv: "python", env: "python", vendor: "vendor" } as const;
 
 /** What is installed in the origin's `folder`, given the names that the source has there. */
-export function dependenciesIn({ dir, origin }: WorkspaceSource, folder: string, names: string[]): Dependency[] {
+export function dependenciesIn(
+  { dir, origin, prepared }: WorkspaceSource,
+  folder: string,
+  names: string[],
+): Dependency[] {
   if (folder !== "." && !names.some((name) => manifest.test(name))) return [];
   return Object.entries(kinds).flatMap(([name, kind]) => {
     const path = join(folder, name);
     const from = realPath(join(origin, path));
     if (!from || !lstatSync(from).isDirectory()) return [];
+    // An install script can leave a link to a folder of the user's.
+    if (prepared && from !== join(origin, path)) return [];
     const isPartOfSource = dir !== origin && names.includes(name) && lstatSync(join(dir, path)).isDirectory();
     if (isPartOfSource) return [];
     // A repository can commit a link to anywhere, so a link counts only when its target is plainly what it claims.
@@ -34,6 +40,16 @@ export function dependenciesIn({ dir, origin }: WorkspaceSource, folder: string,
     };
     return genuine[kind] ? [{ kind, path, from }] : [];
   });
+}
+
+/** What an editable install made among the source, and without which a Python package does not import. */
+export function builtIn({ origin }: WorkspaceSource, folder: string, names: string[]): [string, Entry][] {
+  const path = join(origin, folder);
+  if (realPath(path) !== path) return [];
+  return namesIn(path)
+    .filter((name) => /^_*version_*\.py$|\.(abi3|cpython-[\w-]+)\.so$/.test(name) && !names.includes(name))
+    .filter((name) => lstatSync(join(path, name)).isFile())
+    .map((name) => [name, { kind: "file", from: join(path, name) }]);
 }
 
 /** Where, below a mirrored node_modules, the real one appears. */

@@ -5,7 +5,7 @@ import { familyOf, kill } from "./processes.js";
 import type { Command, Execution, ResourceLimits } from "./types.js";
 
 const mebibyte = 2 ** 20;
-const defaultLimits: ResourceLimits = {
+export const defaultLimits: ResourceLimits = {
   memoryBytes: Math.min(6144 * mebibyte, totalmem() / 2),
   processes: 512,
   outputBytes: 16 * mebibyte,

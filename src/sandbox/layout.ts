@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative } from "node:path";
-import type { Confinement, Launch, Mount } from "./confinement.js";
+import { type Confinement, type Launch, type Mount, storesPath } from "./confinement.js";
 import { type Entry, emptyFolder, type Folder, listFolder } from "./copy.js";
 import {
+  builtIn,
   type Dependency,
   dependenciesIn,
   editablePaths,
@@ -12,11 +13,11 @@ import {
 } from "./dependencies.js";
 import { isInside } from "./files.js";
 import { goBuildCache } from "./storage.js";
-import { findToolchains, hostPath } from "./toolchains.js";
-import type { WorkspaceSource } from "./types.js";
+import { findToolchains, hostPath, noToolchains } from "./toolchains.js";
+import type { Prepared, WorkspaceSource } from "./types.js";
 
 /** What one workspace holds, and where commands see it. */
-export interface Layout extends Pick<Launch, "mounts" | "masks"> {
+export interface Layout extends Pick<Launch, "mounts" | "masks" | "network"> {
   /** The copy, and what it should hold. */
   copy: Mount;
   content: Folder;
@@ -34,14 +35,14 @@ export interface Layout extends Pick<Launch, "mounts" | "masks"> {
  * down, in a link, an editable install or a script's first line, then leads into the copy.
  */
 export function layOut(confinement: Confinement, source: WorkspaceSource, base: string): Layout {
-  const { origin } = source;
+  const { origin, prepared } = source;
+  const { image } = confinement;
+  const installing = prepared?.installing;
   const [scratch, home, tmp, cache] = [own("scratch"), own("home"), own("tmp"), own("cache")];
-  const copy: Mount = {
-    from: join(base, "copy"),
-    to: confinement.remaps ? origin : join(base, "copy"),
-    access: "write",
-  };
-  const mounts = [copy, scratch, home, tmp, cache];
+  const place = installing ? origin : join(base, "copy");
+  const copy: Mount = { from: place, to: confinement.remaps ? origin : place, access: "write" };
+  const shares = prepared && sharesOf(prepared, confinement);
+  const mounts = [copy, scratch, home, tmp, cache, ...(shares?.mounts ?? [])];
 
   function own(name: string, from = join(base, name)): Mount {
     mkdirSync(from, { recursive: true });
@@ -52,9 +53,11 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
   let hasGoModule = false;
   const content = listFolder(source.dir, (folder, names) => {
     hasGoModule ||= [...names].includes("go.mod");
+    if (installing) return new Map();
     const found = dependenciesIn(source, folder, names);
     dependencies.push(...found);
-    return new Map(found.map((dependency) => [basename(dependency.path), borrow(dependency)]));
+    const borrowed = found.map((dependency): [string, Entry] => [basename(dependency.path), borrow(dependency)]);
+    return new Map([...borrowed, ...(prepared ? builtIn(source, folder, names) : [])]);
   });
 
   const goBuild = own("go-build", hasGoModule ? goBuildCache(origin) : undefined);
@@ -71,10 +74,11 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
   }
 
   const ofKind = (kind: Dependency["kind"]) => dependencies.filter((dependency) => dependency.kind === kind);
-  const active = process.env.VIRTUAL_ENV;
+  const active = prepared ? undefined : process.env.VIRTUAL_ENV;
   const virtualenvs = [...ofKind("python").map(({ from }) => from), ...(active ? [active] : [])];
-  const toolchains = findToolchains(virtualenvs);
-  const stores = ofKind("node").flatMap((modules) => linkedStores(modules, origin));
+  // What an install script wrote, in a link or a pyvenv.cfg, must not choose what is shown.
+  const toolchains = image ? noToolchains : findToolchains(prepared ? [] : virtualenvs, !prepared);
+  const stores = (prepared ? [] : ofKind("node")).flatMap((modules) => linkedStores(modules, origin));
   for (const path of new Set([...toolchains.folders, ...stores, ...(active ? [active] : [])])) {
     if (!wouldExposeOrigin(path)) mounts.push({ from: path, to: path, access: "read" });
   }
@@ -96,7 +100,8 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
     .map((to) => ({ from: to.endsWith(".xml") ? blank.xml : blank.text, to }));
 
   mkdirSync(join(cache.from, "cargo"));
-  for (const store of toolchains.cargoStores) symlinkSync(store, join(cache.from, "cargo", basename(store)));
+  for (const store of (shares ?? toolchains).cargoStores)
+    symlinkSync(store, join(cache.from, "cargo", basename(store)));
   const editable = confinement.remaps ? [] : virtualenvs.flatMap((virtualenv) => editablePaths(virtualenv, origin));
 
   function environment(cwd: string) {
@@ -106,15 +111,22 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
     const bins = nearestFirst.map(({ kind, path }) => join(copy.to, path, kind === "node" ? ".bin" : "bin"));
     const virtualenv = nearestFirst.find(({ kind }) => kind === "python");
     return {
-      ...quietAndOffline,
-      ...toolchains.env,
-      PATH: [...bins, ...(active ? [join(active, "bin")] : []), ...hostPath()].join(delimiter),
+      ...quiet,
+      ...(!installing && offline),
+      ...(image ?? toolchains).env,
+      PATH: [
+        ...bins,
+        ...(shares?.bins ?? []),
+        ...(active ? [join(active, "bin")] : []),
+        ...(image ? [image.env.PATH] : hostPath()),
+      ].join(delimiter),
       HOME: home.to,
       TMPDIR: tmp.to,
       XDG_CACHE_HOME: cache.to,
       GOCACHE: goBuild.to,
       CARGO_HOME: join(cache.to, "cargo"),
       CARGO_TARGET_DIR: join(cache.to, "cargo-target"),
+      ...shares?.env,
       ...(active && { VIRTUAL_ENV: active }),
       ...(virtualenv && { VIRTUAL_ENV: join(copy.to, virtualenv.path) }),
       ...(editable.length > 0 && { PYTHONPATH: editable.map((path) => join(copy.to, path)).join(delimiter) }),
@@ -123,10 +135,30 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
 
   const borrowed = dependencies.map(({ from, path }) => ({ from, to: join(copy.to, path) }));
   const temporary = [scratch.from, home.from, tmp.from];
-  return { copy, content, scratch, temporary, borrowed, mounts, masks, environment };
+  return { copy, content, scratch, temporary, borrowed, mounts, masks, network: installing, environment };
 }
 
-const quietAndOffline = {
+/** The folders that installers fill besides the copy, and how tools find them. */
+function sharesOf({ stores, tools, installing }: Prepared, { remaps }: Confinement) {
+  const seen = remaps ? storesPath : stores;
+  const access = installing ? "write" : "read";
+  const mounts: Mount[] = [
+    { from: stores, to: seen, access },
+    { from: tools, to: tools, access },
+  ];
+  return {
+    mounts,
+    bins: [join(tools, "node_modules/.bin")],
+    cargoStores: ["registry", "git", "config.toml"].map((name) => join(seen, "cargo", name)),
+    env: {
+      GOMODCACHE: join(seen, "go"),
+      MAVEN_OPTS: `-Dmaven.repo.local=${join(seen, "maven")}`,
+      ...(installing && { CARGO_HOME: join(seen, "cargo") }),
+    },
+  };
+}
+
+const quiet = {
   CI: "true",
   NO_COLOR: "1",
   TERM: "dumb",
@@ -134,10 +166,8 @@ const quietAndOffline = {
   LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
   // Python trusts bytecode whose source has the same size and second, so it would miss a quick one-letter edit.
   PYTHONDONTWRITEBYTECODE: "1",
-  GOPROXY: "off",
   GOFLAGS: "-buildvcs=false",
-  CARGO_NET_OFFLINE: "true",
   RUSTUP_AUTO_INSTALL: "0",
-  npm_config_offline: "true",
   npm_config_update_notifier: "false",
 };
+const offline = { GOPROXY: "off", CARGO_NET_OFFLINE: "true", npm_config_offline: "true" };

@@ -1,9 +1,10 @@
 import { type Confinement, failureOf, type Launch } from "./confinement.js";
+import { execute } from "./execute.js";
 import type { SandboxSearch } from "./types.js";
 import { sandboxOf } from "./workspace.js";
 
 export function findSeatbelt(): SandboxSearch {
-  const failure = failureOf(seatbelt.wrap({ argv: ["/bin/sh", "-c", ":"], cwd: "/", mounts: [], masks: [] }));
+  const failure = failureOf(commandLine({ argv: ["/bin/sh", "-c", ":"], cwd: "/", mounts: [], masks: [] }));
   if (!failure) return { kind: "found", sandbox: sandboxOf(seatbelt) };
   return {
     kind: "unavailable",
@@ -17,8 +18,19 @@ export const seatbelt: Confinement = {
   description: "macOS sandbox-exec: a throwaway copy, with no network, no home directory and a clean environment",
   remaps: false,
   overlays: false,
-  wrap: (launch) => ["/usr/bin/sandbox-exec", "-p", profile(launch), ...launch.argv],
+  run: (launch, command) => execute({ ...command, argv: commandLine(launch) }),
 };
+
+function commandLine(launch: Launch): string[] {
+  return ["/usr/bin/sandbox-exec", "-p", profile(launch), ...launch.argv];
+}
+
+/** Internet sockets, name lookup and certificate checks. No other local socket, such as an SSH agent's. */
+const networkRules = [
+  "(allow system-socket)",
+  '(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))',
+  '(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))',
+];
 
 const system = [
   ...["/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot", "/dev"],
@@ -27,7 +39,7 @@ const system = [
 ];
 
 /** The last rule that matches wins. Loopback is denied too, because here it is the machine's own. */
-function profile({ mounts, masks }: Launch): string {
+function profile({ mounts, masks, network }: Launch): string {
   const under = (path: string) => `(subpath ${JSON.stringify(path)})`;
   return [
     "(version 1)",
@@ -41,6 +53,7 @@ function profile({ mounts, masks }: Launch): string {
     ...mounts
       .toSorted((a, b) => a.from.length - b.from.length)
       .map(({ from, access }) => `(${access === "write" ? "allow" : "deny"} file-write* ${under(from)})`),
+    ...(network ? networkRules : []),
     ...masks.map(({ to }) => `(deny file-read* ${under(to)})`),
   ].join("\n");
 }

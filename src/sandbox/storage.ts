@@ -1,8 +1,8 @@
 import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs";
 import { homedir, hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
+import { isKnownDead } from "../repo/lock.js";
 import { namesIn, remove } from "./files.js";
 
 /** Makes a private folder for one workspace, after clearing those whose owner is known to be dead. */
@@ -13,7 +13,7 @@ export function claimFolder(): string {
   const prefix = `rh${hashOf(hostname(), processNamespace).slice(0, 6)}-`;
   for (const name of namesIn(parent).filter((name) => name.startsWith(prefix))) {
     const isOurs = lstatSync(join(parent, name), { throwIfNoEntry: false })?.uid === process.getuid?.();
-    if (isOurs && isDead(Number(name.split("-")[1]))) remove(join(parent, name));
+    if (isOurs && isKnownDead({ pid: Number(name.split("-")[1]), host: hostname() })) remove(join(parent, name));
   }
   return realpathSync(mkdtempSync(join(parent, `${prefix}${process.pid}-`)));
 }
@@ -27,7 +27,7 @@ export function goBuildCache(origin: string): string | undefined {
 }
 
 /** Preferred to the temporary folder, which is often held in memory, and builds are large. */
-function cacheFolder(name: string): string | undefined {
+export function cacheFolder(name: string): string | undefined {
   const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "redhanded", name);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -35,14 +35,5 @@ function cacheFolder(name: string): string | undefined {
     return realpathSync(folder);
   } catch {
     return undefined;
-  }
-}
-
-function isDead(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return codeOf(error) === "ESRCH";
   }
 }

@@ -14,13 +14,16 @@ export interface Toolchains {
   cargoStores: string[];
 }
 
+export const noToolchains: Toolchains = { folders: [], secrets: [], env: {}, cargoStores: [] };
+
 /** The user's PATH, without the folders that `npm run` and `npx` add for whichever project started redhanded. */
 export function hostPath(): string[] {
   const folders = [...(process.env.PATH ?? "").split(delimiter), dirname(process.execPath)];
   return [...new Set(folders.filter((folder) => isAbsolute(folder) && !folder.endsWith("/node_modules/.bin")))];
 }
 
-export function findToolchains(virtualenvs: string[]): Toolchains {
+/** Without `withPackages`, what the user has downloaded stays hidden: it may be private. */
+export function findToolchains(virtualenvs: string[], withPackages = true): Toolchains {
   const home = homedir();
   const at = (variable: string, fallback: string) => process.env[variable] || join(home, fallback);
   const goPath = at("GOPATH", "go").split(delimiter)[0] ?? "";
@@ -31,22 +34,26 @@ export function findToolchains(virtualenvs: string[]): Toolchains {
     MISE_DATA_DIR: at("MISE_DATA_DIR", ".local/share/mise"),
     VOLTA_HOME: at("VOLTA_HOME", ".volta"),
     RUSTUP_HOME: at("RUSTUP_HOME", ".rustup"),
-    NUGET_PACKAGES: at("NUGET_PACKAGES", ".nuget/packages"),
-    GOMODCACHE: process.env.GOMODCACHE || join(goPath, "pkg/mod"),
     GOROOT: process.env.GOROOT,
     JAVA_HOME: process.env.JAVA_HOME,
     DOTNET_ROOT: process.env.DOTNET_ROOT,
-    GEM_HOME: process.env.GEM_HOME,
+    ...(withPackages && {
+      NUGET_PACKAGES: at("NUGET_PACKAGES", ".nuget/packages"),
+      GOMODCACHE: process.env.GOMODCACHE || join(goPath, "pkg/mod"),
+      GEM_HOME: process.env.GEM_HOME,
+    }),
   });
-  const mavenStore = join(home, ".m2/repository");
-  const cargoStores = ["registry", "git"].map((name) => join(at("CARGO_HOME", ".cargo"), name)).filter(existsSync);
+  const isShared = (path: string) => withPackages && existsSync(path);
+  const [mavenStore] = [join(home, ".m2/repository")].filter(isShared);
+  const cargoStores = ["registry", "git"].map((name) => join(at("CARGO_HOME", ".cargo"), name)).filter(isShared);
   const userSites = namesIn(join(home, ".local/lib"))
     .filter((name) => name.startsWith("python"))
-    .map((name) => join(home, ".local/lib", name));
+    .map((name) => join(home, ".local/lib", name))
+    .filter(isShared);
 
   const candidates = [
     ...Object.values(stores),
-    ...[mavenStore, ...cargoStores, ...userSites],
+    ...[...(mavenStore ? [mavenStore] : []), ...cargoStores, ...userSites],
     ...hostPath().flatMap(installationsBehind),
     ...virtualenvs.flatMap(interpreterOf),
   ];
@@ -61,7 +68,7 @@ export function findToolchains(virtualenvs: string[]): Toolchains {
       ...stores,
       ...Object.fromEntries(versionChoices.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
       ...(userSites.length > 0 && { PYTHONUSERBASE: join(home, ".local") }),
-      ...(existsSync(mavenStore) && { MAVEN_OPTS: `-Dmaven.repo.local=${mavenStore}` }),
+      ...(mavenStore && { MAVEN_OPTS: `-Dmaven.repo.local=${mavenStore}` }),
     },
   };
 }

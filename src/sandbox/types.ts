@@ -1,7 +1,7 @@
 /** Where code that the repository or a model chose is run. */
 export interface Sandbox {
   /** `unsandboxed` keeps the throwaway copy, the clean environment and the limits, and nothing else. */
-  kind: "bubblewrap" | "seatbelt" | "unsandboxed";
+  kind: "bubblewrap" | "seatbelt" | "container" | "unsandboxed";
   /** For the report. */
   description: string;
   /** Makes a throwaway copy of `source.dir`. */
@@ -13,6 +13,17 @@ export interface WorkspaceSource {
   dir: string;
   /** The user's repository, whose installed dependencies are shared read-only. It is never written. */
   origin: string;
+  /** Set when `origin` is a folder that installers fill. None of the user's packages is then shown. */
+  prepared?: Prepared;
+}
+
+export interface Prepared {
+  /** Go's, Cargo's and Maven's downloads. A container has its volume in this folder's place. */
+  stores: string;
+  /** Package managers, and their settings. Commands see it at this path. */
+  tools: string;
+  /** The copy is made at `origin` and left there, both folders are writable, and commands have the network. */
+  installing?: boolean;
 }
 
 /** A throwaway copy. One command runs in it at a time. Paths are relative to its root. */

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join, relative, resolve } from "node:path";
+import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import type { Confinement, Mount } from "./confinement.js";
 import { emptyFolder, forget, restore } from "./copy.js";
-import { execute, noOutput } from "./execute.js";
-import { firstLink, isExecutable, isInside, realPath, remove } from "./files.js";
+import { noOutput } from "./execute.js";
+import { firstLink, isExecutable, isInside, namesIn, realPath, remove } from "./files.js";
 import { type Layout, layOut } from "./layout.js";
 import { claimFolder } from "./storage.js";
 import type { Command, Execution, Sandbox, Workspace } from "./types.js";
@@ -12,10 +12,10 @@ export function sandboxOf(confinement: Confinement): Sandbox {
   return {
     kind: confinement.kind,
     description: confinement.description,
-    async open({ dir, origin }) {
+    async open({ dir, origin, prepared }) {
       const base = claimFolder();
       try {
-        const source = { dir: realpathSync(dir), origin: realPath(origin) ?? resolve(origin) };
+        const source = { dir: realpathSync(dir), origin: realPath(origin) ?? resolve(origin), prepared };
         const workspace = new Copy(confinement, layOut(confinement, source, base), base);
         await workspace.reset();
         return workspace;
@@ -50,7 +50,7 @@ class Copy implements Workspace {
     const env: typeof clean = { ...clean, ...command.env };
     if (clean.PYTHONPATH && command.env?.PYTHONPATH) env.PYTHONPATH += delimiter + clean.PYTHONPATH;
     const program = argv[0] ?? "";
-    if (!this.find(program, cwd, env.PATH)) return { kind: "missing", program, ...noOutput };
+    if (!this.confinement.image && !this.find(program, cwd, env.PATH)) return { kind: "missing", program, ...noOutput };
     const start = this.locate(cwd);
     if (!start || !existsSync(start.path))
       return { kind: "killed", reason: `has no folder ${cwd} to start in`, ...noOutput };
@@ -72,8 +72,9 @@ class Copy implements Workspace {
     );
     if (diverted) return { kind: "killed", reason: "would reach a shared or frozen path through a link", ...noOutput };
 
-    const confined = this.confinement.wrap({ argv, cwd: resolve(this.root, cwd), mounts, masks: this.layout.masks });
-    const execution = await execute({ ...command, argv: confined, cwd: start.path, env });
+    const { masks, network } = this.layout;
+    const launch = { argv, cwd: resolve(this.root, cwd), mounts, masks, network };
+    const execution = await this.confinement.run(launch, { ...command, cwd: start.path, env });
     for (const [path, content] of before) {
       if (!content || (await this.read(path))?.equals(content)) continue;
       await this.write(path, content);
@@ -124,7 +125,13 @@ class Copy implements Workspace {
       ? [resolve(this.root, cwd, program)]
       : searchPath.split(delimiter).map((folder) => join(folder, program));
     const tools = this.layout.mounts.filter(({ from, to }) => from === to);
-    return candidates.find((path) => isExecutable(this.hostOf(path, [...this.layout.borrowed, ...tools])));
+    const hostOf = (path: string) => this.hostOf(path, [...this.layout.borrowed, ...tools]);
+    const { image } = this.confinement;
+    if (!image) return candidates.find((path) => isExecutable(hostOf(path)));
+    // A link, such as a virtualenv's python3, may lead to a file that only the image has.
+    const shared = candidates.filter((path) => this.layout.mounts.some(({ to }) => isInside(path, to)));
+    const own = shared.find((path) => namesIn(dirname(hostOf(path))).includes(basename(path)));
+    return own ?? (image.programs.includes(program) ? program : undefined);
   }
 
   /** Where a path of the copy or of scratch is on this machine. Undefined for any other path. */

@@ -1,0 +1,81 @@
+import { existsSync, mkdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "../contract/errors.js";
+import { hashOf } from "../contract/hash.js";
+import type { RunHooks } from "../contract/options.js";
+import { version } from "../contract/package.js";
+import { tryLock } from "../repo/lock.js";
+import { readStored, writeStored } from "../repo/stored.js";
+import { findProgram, realPath, remove } from "../sandbox/files.js";
+import { cacheFolder } from "../sandbox/storage.js";
+import { hostPath } from "../sandbox/toolchains.js";
+import type { Installed } from "./install.js";
+import { installers } from "./installers/index.js";
+import type { Tree } from "./tree.js";
+import type { Unbuildable } from "./types.js";
+
+/** Changes with a manifest, a lock file or a toolchain, and never with the source. `image` stands for the toolchains. */
+export function fingerprintOf(tree: Tree, confinement: string, image?: string): string {
+  const inputs = installers
+    .filter((installer) => installer.packages(tree).length > 0)
+    .map(({ inputs, program }) => [tree.hashes(inputs), image ?? identityOf(program)]);
+  return hashOf(version, process.platform, process.arch, confinement, inputs).slice(0, 20);
+}
+
+function identityOf(program: string): unknown {
+  const found = findProgram(program, hostPath());
+  return found && [realPath(found), statSync(found).mtimeMs];
+}
+
+/** One fingerprint's place in the cache. Foreign code can write in its three folders, and nowhere beside them. */
+export class Slot {
+  readonly origin: string;
+  readonly prepared: { stores: string; tools: string };
+  readonly #folder: string;
+  readonly #stamp: string;
+
+  constructor(fingerprint: string) {
+    const parent = cacheFolder("environments");
+    if (!parent)
+      throw new UsageError("The cache folder cannot be written.", "Set XDG_CACHE_HOME to a folder that can.");
+    this.#folder = join(parent, fingerprint);
+    this.#stamp = join(this.#folder, "installed.json");
+    this.origin = join(this.#folder, "repo");
+    this.prepared = { stores: join(this.#folder, "stores"), tools: join(this.#folder, "tools") };
+  }
+
+  /** Calls `fill` on empty folders unless that has succeeded before. A second caller waits for the first. */
+  async fillOnce(
+    fill: () => Promise<Installed | Unbuildable>,
+    { isIntact, signal, onEvent }: RunHooks & { isIntact(): Promise<boolean> },
+  ): Promise<(Installed & { cached: boolean }) | Unbuildable> {
+    const release = await this.#lock({ signal, onEvent });
+    const folders = [this.origin, ...Object.values(this.prepared)];
+    try {
+      const known = readStored<Installed>(this.#stamp, 1);
+      if (known && folders.every(existsSync) && (await isIntact())) return { ...known, cached: true };
+      remove(this.#folder);
+      for (const folder of folders) mkdirSync(folder, { recursive: true });
+      const result = await fill();
+      if (result.kind === "unbuildable") return result;
+      writeStored(this.#stamp, 1, result);
+      return { ...result, cached: false };
+    } finally {
+      if (!existsSync(this.#stamp)) remove(this.#folder);
+      release();
+    }
+  }
+
+  async #lock({ signal, onEvent }: RunHooks): Promise<() => void> {
+    const path = `${this.#folder}.lock`;
+    for (let waits = 0; ; waits++) {
+      signal?.throwIfAborted();
+      const lock = tryLock(path);
+      if ("release" in lock) return lock.release;
+      const message = `Waiting for process ${lock.owner.pid} on ${lock.owner.host}, which holds ${path}.`;
+      if (waits === 10) onEvent?.({ type: "notice", level: "info", message });
+      await sleep(200);
+    }
+  }
+}
