@@ -1,4 +1,11 @@
 import type { Workflow } from "../jobs/workflow.js";
+import { runAgentsmd } from "./agentsmd.js";
+import type { AgentsmdResult } from "./result.js";
+import { agentsmdRoles } from "./roles/index.js";
+import { summaryLines } from "./summary.js";
 
-// PLACEHOLDER
-export const workflow: Workflow = { roles: [], resume: () => Promise.reject(new Error("unbuilt")), summary: () => [] };
+export const workflow: Workflow<AgentsmdResult> = {
+  roles: agentsmdRoles,
+  resume: (repository, options, hooks) => runAgentsmd(repository, options, hooks, "resume"),
+  summary: summaryLines,
+};

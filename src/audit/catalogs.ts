@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 import { parse } from "yaml";
@@ -47,6 +47,16 @@ export function loadCatalogs(snapshot: Snapshot, extraPaths: string[]): Catalogs
       return placeHits(hits, text);
     },
   };
+}
+
+/** Where `agentsmd` leaves the rules that it selected, in a repository's state folder. */
+export function minedCatalogPath(state: string): string {
+  return join(state, "agentsmd", "catalog.md");
+}
+
+/** That catalog, if there is one. */
+export function minedCatalogs(state: string): string[] {
+  return [minedCatalogPath(state)].filter((path) => existsSync(path));
 }
 
 const maxCatalogBytes = 32_000;
