@@ -34,8 +34,12 @@ export function loadHistory(stateDir: string, onBroken: (problem: string) => voi
 
 export function saveHistory(stateDir: string, { known, coverage }: Omit<History, "findings">, run: number): void {
   const stored: Stored = {
-    known: known.filter(({ lastRun }) => run - lastRun < rememberedRuns),
+    known: withoutForgotten(known, run),
     coverage: [...coverage],
   };
   writeStored(join(stateDir, "history.json"), version, stored);
+}
+
+export function withoutForgotten(known: History["known"], run: number): History["known"] {
+  return known.filter(({ lastRun }) => run - lastRun < rememberedRuns);
 }

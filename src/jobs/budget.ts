@@ -26,18 +26,21 @@ export const limitNames = Object.keys(limitFlags) as (keyof Limits)[];
 
 export class Budget {
   readonly #spent: Spent;
-  #since = performance.now();
+  #since: number;
   #inFlight = 0;
 
   constructor(
     readonly limits: Limits,
     spent: Spent,
+    /** In milliseconds. One that stands still gives the same answers at every replay. */
+    private readonly clock: () => number = () => performance.now(),
   ) {
     this.#spent = { ...spent };
+    this.#since = clock();
   }
 
   get spent(): Spent {
-    return { ...this.#spent, activeMs: this.#spent.activeMs + performance.now() - this.#since };
+    return { ...this.#spent, activeMs: this.#spent.activeMs + this.clock() - this.#since };
   }
 
   /** How much of each limit that is set may still be used. */
@@ -80,11 +83,11 @@ export class Budget {
 
   /** Runs `wait` with the clock stopped. */
   async pausedFor<T>(wait: () => Promise<T>): Promise<T> {
-    const from = performance.now();
+    const from = this.clock();
     try {
       return await wait();
     } finally {
-      this.#since += performance.now() - from;
+      this.#since += this.clock() - from;
     }
   }
 }

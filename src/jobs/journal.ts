@@ -26,15 +26,24 @@ export type Entry = {
  */
 export class Journal {
   readonly #dir: string;
+  readonly #isInMemory: boolean;
   #byId?: Map<string, Entry>;
   readonly #bySubject = new Map<string, Set<string>>();
 
-  constructor(readonly stateDir: string) {
+  /** Given `entries`, it holds only those and what is put later, in memory: their keeper is elsewhere. */
+  constructor(
+    readonly stateDir: string,
+    entries?: Entry[],
+  ) {
     this.#dir = join(stateDir, "journal");
+    this.#isInMemory = entries !== undefined;
+    if (entries) this.#byId = new Map();
+    for (const entry of entries ?? []) this.#index(entry);
   }
 
   /** Reads one entry without loading the rest. */
   get(id: string): Entry | undefined {
+    if (this.#isInMemory) return this.#load().get(id);
     return /^[0-9a-f]+$/.test(id) ? readStored<Entry>(join(this.#dir, `${id}.json`), entryVersion) : undefined;
   }
 
@@ -51,7 +60,7 @@ export class Journal {
   }
 
   put(entry: Entry): void {
-    writeStored(join(this.#dir, `${entry.id}.json`), entryVersion, entry);
+    if (!this.#isInMemory) writeStored(join(this.#dir, `${entry.id}.json`), entryVersion, entry);
     if (this.#byId) this.#index(entry);
   }
 

@@ -201,7 +201,7 @@ function isUnfinishedSame(last: RunRecord, next: RunRecord): boolean {
 }
 
 /** A flag wins. Otherwise the lower limit does, so that a repository cannot raise its user's. */
-function limitsOf(flags: Limits, ...configs: Limits[]): Limits {
+export function limitsOf(flags: Limits, ...configs: Limits[]): Limits {
   const limits: Limits = {};
   for (const name of limitNames) {
     const configured = configs.flatMap((config) => config[name] ?? []);

@@ -125,7 +125,7 @@ export function coverageOf(files: FileOutcome[]): string {
   return `${figure(having("reviewed"))} of ${count(files.length, "file")} reviewed${rest && `; ${rest}`}`;
 }
 
-export function spendOf({ usage }: AuditResult): string {
+export function spendOf({ usage }: Pick<AuditResult, "usage">): string {
   const parts = [count(usage.jobs, "model job")];
   if (usage.cachedJobs > 0) parts.push(`${count(usage.cachedJobs, "answer")} reused`);
   if (usage.jobs === 0) return parts.join(", ");

@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
+import { UsageError } from "../contract/errors.js";
+import type { Emit } from "../contract/events.js";
+import { hashOf } from "../contract/hash.js";
+import { defined, type RunHooks } from "../contract/options.js";
+import type { AuditResult } from "../contract/result.js";
+import { count } from "../contract/words.js";
+import { limitsOf } from "../jobs/session.js";
+import { loadUserConfig } from "../jobs/user-config.js";
+import { writeAtomically } from "../repo/stored.js";
+import { lookAt, progressOf, workersOf } from "./control.js";
+import { type FleetState, noUsage } from "./messages.js";
+import { type FleetAuditSettings, sharedSchema } from "./options.js";
+import { inputOf, Parcels } from "./parcels.js";
+import { Publisher } from "./publish.js";
+import { planRepos } from "./repos.js";
+import { patiently, type Server, withServer } from "./server.js";
+import type { FleetResult } from "./types.js";
+
+const defaultConcurrency = 500;
+/** Each look costs a query, so they grow rarer as the audit goes on. */
+const lookEveryMs = { first: 500, last: 15_000, share: 0.02 };
+
+export async function runFleetAudit(settings: FleetAuditSettings, { onEvent, signal }: RunHooks): Promise<FleetResult> {
+  const emit: Emit = onEvent ?? (() => {});
+  const cwd = resolve(settings.cwd ?? ".");
+  const plan: FleetState = {
+    version: 1,
+    audit: randomUUID(),
+    settings: defined(sharedSchema.parse(settings)),
+    limits: limitsOf(settings, loadUserConfig().limits),
+    concurrency: settings.concurrency ?? defaultConcurrency,
+    usage: noUsage,
+    repos: planRepos(settings.repos, cwd, emit),
+  };
+  return withServer(settings, async (server) => {
+    const out = resolve(cwd, settings.out ?? "fleet-report");
+    // Reports quote code. Writing this now also shows, before anything is spent, that they can be written.
+    if (!existsSync(out)) writeAtomically(join(out, ".gitignore"), "*\n");
+    const id = await start(server, plan, emit, signal);
+    const state = await follow(server, id, emit, signal);
+    requireAgent(state);
+
+    const parcels = new Parcels(server);
+    const publisher = new Publisher(out, state.repos);
+    for (const repo of state.repos) {
+      const result = repo.result ? await parcels.get<AuditResult>(repo.result, signal) : undefined;
+      const expired = repo.result && !result && { status: "failed" as const, reason: "Its result has expired." };
+      await publisher.add({ ...progressOf(repo), ...expired }, repo.address, result);
+    }
+    return publisher.finish(id, state.usage);
+  });
+}
+
+/** The id comes from the list, so that the same command joins the audit in progress and never doubles it. */
+async function start(server: Server, plan: FleetState, emit: Emit, signal?: AbortSignal): Promise<string> {
+  const { client, taskQueue } = server;
+  const id = `${taskQueue}-${hashOf(plan.repos.map(({ address }) => address).sort()).slice(0, 10)}`;
+  const say = (message: string, level: "info" | "warning" = "info"): void => emit({ type: "notice", level, message });
+  if ((await workersOf(server)).length === 0) {
+    say(`No worker is on the task queue ${taskQueue} yet. The audit waits for a \`redhanded worker\`.`, "warning");
+  }
+  try {
+    await patiently(() => client.workflow.start("fleetAudit", { workflowId: id, taskQueue, args: [plan] }), signal);
+    say(`Started ${id}, on ${count(plan.repos.length, "repository", "repositories")}.`);
+  } catch (error) {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    const [{ settings, limits }] = (await inputOf(server, id, signal)) as [FleetState];
+    if (!isDeepStrictEqual([settings, limits], [plan.settings, plan.limits])) {
+      throw new UsageError(
+        `An audit of this list is in progress, with other options: ${JSON.stringify({ ...settings, ...limits })}.`,
+        `Give the same options to join it, or stop it with \`redhanded fleet cancel ${id}\`.`,
+      );
+    }
+    say(`Joined ${id}, which is in progress.`);
+  }
+  return id;
+}
+
+async function follow(server: Server, id: string, emit: Emit, signal?: AbortSignal): Promise<FleetState> {
+  const since = Date.now();
+  const told = new Set<string>();
+  let progress = "";
+  try {
+    for (;;) {
+      const { status, state, stale } = await lookAt(server, id, signal);
+      const ended = state.repos.filter((repo) => repo.status !== "queued" && repo.status !== "running");
+      for (const { repo, status, reason } of ended.filter(({ repo }) => !told.has(repo))) {
+        told.add(repo);
+        const level = status === "failed" ? "warning" : "info";
+        emit({ type: "notice", level, message: `${repo}: ${status}${reason ? ` (${reason})` : ""}` });
+      }
+      if (status !== "running") return state;
+      const detail = `${ended.length} of ${state.repos.length} repositories, ${count(state.usage.jobs, "job")}`;
+      if (!stale && detail !== progress) emit({ type: "stage", stage: "fleet", detail });
+      if (!stale) progress = detail;
+      const { first, last, share } = lookEveryMs;
+      await sleep(Math.min(first + (Date.now() - since) * share, last), undefined, { signal });
+    }
+  } catch (error) {
+    const message = `The audit goes on without this command. \`redhanded fleet cancel ${id}\` stops it.`;
+    emit({ type: "notice", level: "warning", message });
+    signal?.throwIfAborted();
+    throw error;
+  }
+}
+
+/** With no repository audited, a worker's unusable agent is the user's to mend, as it is in a local audit. */
+function requireAgent({ repos }: FleetState): void {
+  const refused = repos.find(({ lacksAgent }) => lacksAgent);
+  if (!refused || repos.some(({ result }) => result)) return;
+  throw new UsageError(
+    `A worker cannot use the agent: ${refused.reason}`,
+    "Agents are set up where they run: an agent's command and credentials go to `redhanded worker`.",
+  );
+}
