@@ -13,7 +13,7 @@ import { saveSnapshot } from "../jobs/run-record.js";
 import type { Session } from "../jobs/session.js";
 import { userConfigPath } from "../jobs/user-config.js";
 import type { Snapshot, SnapshotFile } from "../repo/types.js";
-import { type Catalogs, loadCatalogs } from "./catalogs.js";
+import { type Catalogs, loadCatalogs, minedCatalogs } from "./catalogs.js";
 import { deskFor } from "./desk.js";
 import { type Equipment, equip } from "./lab.js";
 import type { AuditSettings } from "./options.js";
@@ -66,6 +66,7 @@ export async function setScene(
   const catalogs = loadCatalogs(snapshot, [
     ...user.catalogs.map((path) => resolve(dirname(userConfigPath()), path)),
     ...config.catalogs.map((path) => join(repository.root, path)),
+    ...minedCatalogs(folders.state),
   ]);
   const dismissals = readDismissals(repository.root);
 

@@ -7,6 +7,7 @@ import type { RunHooks } from "../contract/options.js";
 import { version } from "../contract/package.js";
 import { tryLock } from "../repo/lock.js";
 import { readStored, writeStored } from "../repo/stored.js";
+import type { Project } from "../runners/project.js";
 import { findProgram, realPath, remove } from "../sandbox/files.js";
 import { cacheFolder } from "../sandbox/storage.js";
 import { hostPath } from "../sandbox/toolchains.js";
@@ -15,11 +16,12 @@ import { installers } from "./installers/index.js";
 import type { Tree } from "./tree.js";
 import type { Unbuildable } from "./types.js";
 
-/** Changes with a manifest, a lock file or a toolchain, and never with the source. `image` stands for the toolchains. */
-export function fingerprintOf(tree: Tree, confinement: string, image?: string): string {
-  const inputs = installers
-    .filter((installer) => installer.packages(tree).length > 0)
-    .map(({ inputs, program }) => [tree.hashes(inputs), image ?? identityOf(program)]);
+/** Changes with a manifest, a lock file, a toolchain or the commands to run. `image` stands for the toolchains. */
+export function fingerprintOf(tree: Tree, project: Project, confinement: string, image?: string): string {
+  const inputs = installers.map(({ packages, steps, inputs, program }) => {
+    const plan = packages(tree).map((dir) => steps(dir, { tree, project, tools: "" }));
+    return plan.length > 0 && [plan, tree.hashes(inputs), image ?? identityOf(program)];
+  });
   return hashOf(version, process.platform, process.arch, confinement, inputs).slice(0, 20);
 }
 

@@ -24,7 +24,12 @@ export function prepareInSandbox(
   options: EnvironmentOptions,
 ): Promise<Environment> {
   const tree = new Tree(snapshot.dir);
-  return prepare(snapshot, tree, { sandbox, fingerprint: fingerprintOf(tree, sandbox.kind) }, options);
+  return prepare(
+    snapshot,
+    tree,
+    { sandbox, fingerprint: fingerprintOf(tree, projectOf(snapshot), sandbox.kind) },
+    options,
+  );
 }
 
 export async function prepareInContainer(snapshot: Snapshot, options: EnvironmentOptions): Promise<Environment> {
@@ -33,7 +38,7 @@ export async function prepareInContainer(snapshot: Snapshot, options: Environmen
   const built = await ensureImage(engine, tree, options);
   if (built.kind === "unbuildable") return built;
   const { tag, image } = built;
-  const fingerprint = fingerprintOf(tree, engine.program, tag);
+  const fingerprint = fingerprintOf(tree, projectOf(snapshot), engine.program, tag);
   const name = `redhanded-${fingerprint}`;
   const sandbox = sandboxOf(containerOf({ engine, tag, volume: name }, image));
   const volume = async (...args: string[]) =>

@@ -150,7 +150,8 @@ export class Worktree {
       ...this.session,
       // The graph is what tells a changed contract, so it cannot be turned off here.
       config: { ...config, stages: { ...config.stages, graph: true } },
-      emit: (event: ProgressEvent) => (event.type === "stage" && event.stage !== "prove" ? undefined : emit(event)),
+      emit: (event: ProgressEvent) =>
+        event.type === "stage" && !["prove", "environment"].includes(event.stage) ? undefined : emit(event),
     };
     const history = { findings: [], known: [], coverage: new Map() };
     const settings = { env: envOf(record.options), unsandboxed: record.options.unsandboxed };

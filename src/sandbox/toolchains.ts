@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { isExecutable, isInside, namesIn, realPath } from "./files.js";
+import { findProgram, isExecutable, isInside, namesIn, realPath } from "./files.js";
 
 /** The compilers, interpreters and package stores of this machine, which commands may read. */
 export interface Toolchains {
@@ -22,7 +22,7 @@ export function hostPath(): string[] {
   return [...new Set(folders.filter((folder) => isAbsolute(folder) && !folder.endsWith("/node_modules/.bin")))];
 }
 
-/** Without `withPackages`, what the user has downloaded stays hidden: it may be private. */
+/** Without `withPackages`, the user's downloads and own scripts stay hidden: they may be private. */
 export function findToolchains(virtualenvs: string[], withPackages = true): Toolchains {
   const home = homedir();
   const at = (variable: string, fallback: string) => process.env[variable] || join(home, fallback);
@@ -54,7 +54,9 @@ export function findToolchains(virtualenvs: string[], withPackages = true): Tool
   const candidates = [
     ...Object.values(stores),
     ...[...(mavenStore ? [mavenStore] : []), ...cargoStores, ...userSites],
-    ...hostPath().flatMap(installationsBehind),
+    ...hostPath()
+      .filter((bin) => withPackages || !isInside(bin, home) || buildTools.some((name) => findProgram(name, [bin])))
+      .flatMap(installationsBehind),
     ...virtualenvs.flatMap(interpreterOf),
   ];
   const folders = [...new Set(candidates.flatMap((path) => [path, realPath(path) ?? []].flat()))].filter(
@@ -75,6 +77,7 @@ export function findToolchains(virtualenvs: string[], withPackages = true): Tool
 
 /** Every sandbox shows these anyway. */
 const system = /^\/(usr|s?bin|lib\d*|etc|nix\/store)(\/|$)/;
+const buildTools = ["node", "npm", "python3", "go", "cargo", "java", "mvn", "cc", "make", "git"];
 const versionChoices = ["PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN"];
 const secretFiles = ["etc/npmrc", ".npmrc", ".condarc", "pip.conf", "conf/settings.xml", "libexec/conf/settings.xml"];
 /** Any one of these beside a `bin` shows that the whole folder is an installation, and not someone's project. */

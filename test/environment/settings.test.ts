@@ -1,0 +1,60 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { rootCertificates } from "node:tls";
+import { expect, test, vi } from "vitest";
+import { carrySettings } from "../../src/environment/settings/index.js";
+import { withoutCredentials } from "../../src/environment/settings/values.js";
+import { makeFolder } from "../support/folders.js";
+import { withoutMachineSettings } from "./support.js";
+
+withoutMachineSettings();
+
+test.each([
+  ["https://me:pw@mirror.test/simple", "https://mirror.test/simple"],
+  ["https://me:p@s/s,w?rd@mirror.test/", "https://mirror.test/"],
+  ["me:pw@proxy.test:3128", "proxy.test:3128"],
+  ["https://mirror.test/?token=abc", "https://mirror.test/"],
+  ["https://a:b@one.test,https://c@two.test|direct", "https://one.test,https://two.test|direct"],
+  ["own=https://a:b@one.test\n  sparse+https://c@two.test/", "own=https://one.test sparse+https://two.test/"],
+  ["localhost,.corp.test", "localhost,.corp.test"],
+])("%s loses its credentials", (given, expected) => {
+  expect(withoutCredentials(given)).toBe(expected);
+});
+
+test("mirrors, proxies and authorities carry over, and nothing else does", async () => {
+  const secret = ["left", "behind"].join("-");
+  const own = "-----BEGIN CERTIFICATE-----\nT3du\n-----END CERTIFICATE-----";
+  const home = makeFolder({
+    "corp.pem": `${own}\n${secret}\n`,
+    ".npmrc": `@corp:registry=https://me:${secret}@npm.test/\n//npm.test/:_authToken=${secret}\nregistry=https://npm.test/\${TOKEN}/\n`,
+    ".config/pip/pip.conf": `[global]\nindex_url = https://${secret}@pypi.test/simple\nextra-index-url =\n  https://a:${secret}@one.test\n  https://two.test\nclient-cert = ${secret}\n`,
+    ".config/go/env": `GOPROXY=https://a:${secret}@go.test,direct\nGOAUTH=${secret}\n`,
+    ".cargo/config.toml": `[source.crates-io]\nreplace-with = "corp"\n[registries.corp]\nindex = "sparse+https://crates.test/"\ntoken = "${secret}"\n`,
+    ".m2/settings.xml": `<settings><servers><server><password>${secret}</password></server></servers><mirrors><mirror><id>corp</id><url>https://a:${secret}@maven.test/</url><mirrorOf>*</mirrorOf></mirror></mirrors><proxies><proxy><host>proxy.test</host><password>${secret}</password></proxy></proxies></settings>`,
+  });
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("XDG_CONFIG_HOME", undefined);
+  vi.stubEnv("HTTPS_PROXY", `http://me:${secret}@proxy.test:3128`);
+  vi.stubEnv("NODE_EXTRA_CA_CERTS", join(home, "corp.pem"));
+  vi.stubEnv("PIP_FIND_LINKS", home);
+
+  const tools = makeFolder();
+  const { env, readable } = await carrySettings(tools, false);
+  const files = Object.fromEntries(readdirSync(tools).map((name) => [name, readFileSync(join(tools, name), "utf8")]));
+  expect(JSON.stringify([env, files])).not.toContain(secret);
+  expect(readable).toEqual([]);
+  expect(env).toMatchObject({
+    HTTPS_PROXY: "http://proxy.test:3128",
+    PIP_INDEX_URL: "https://pypi.test/simple",
+    PIP_EXTRA_INDEX_URL: "https://one.test https://two.test",
+    UV_INDEX_URL: "https://pypi.test/simple",
+    GOPROXY: "https://go.test,direct",
+    SSL_CERT_FILE: join(tools, "ca.pem"),
+  });
+  expect(files.npmrc).toBe("@corp:registry=https://npm.test/\naudit=false\nfund=false\n");
+  expect(files["cargo.toml"]).toContain('[registries.corp]\nindex = "sparse+https://crates.test/"\n');
+  expect(files["settings.xml"]).toBe(
+    "<settings><mirrors><mirror><id>corp</id><url>https://maven.test/</url><mirrorOf>*</mirrorOf></mirror></mirrors><proxies><proxy><host>proxy.test</host></proxy></proxies></settings>",
+  );
+  for (const certificate of [own, rootCertificates[0]]) expect(files["ca.pem"]).toContain(certificate);
+});
