@@ -37,6 +37,7 @@ export async function createCommandAgent(settings: AgentSettings): Promise<Agent
     access: "not confined by redhanded: it runs with the user's own rights and environment",
     measures: { tokens: false, cost: false },
     takesTools: false,
+    seesImages: true,
     contextTokens: settings.contextTokens,
     effort,
     model: (tier) => modelFor(settings, tier),

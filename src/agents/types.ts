@@ -12,6 +12,8 @@ export interface Agent {
   measures: { tokens: boolean; cost: boolean };
   /** Whether the tools in `JobContext` reach the model. */
   takesTools: boolean;
+  /** Whether a job's `images` reach the model. */
+  seesImages?: boolean;
   /** The model's context window, where it is known. Jobs are sized to fit. */
   contextTokens?: number;
   effort?: string;

@@ -21,6 +21,8 @@ export interface Job {
   /** The files that this job must cover. */
   files: string[];
   findings: Pick<Finding, "id" | "file" | "startLine" | "endLine" | "title">[];
+  /** PNG files that the model must look at, by absolute path. Only an agent that can see images is given any. */
+  images?: string[];
 }
 
 /** `null` where the agent does not say. Input tokens include those read from a cache. */

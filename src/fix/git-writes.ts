@@ -6,7 +6,9 @@ import { fixBranchPrefix } from "../findings/fixes.js";
 import { git, tryGit } from "../repo/git.js";
 import { commonDir } from "./git-reads.js";
 
-// For `fix`. These touch only our own worktree, new objects, and branches named redhanded/fix-*.
+export const integrationsBranchPrefix = "redhanded/integrations-";
+
+// For `fix` and `integrations`. These touch only our own worktree, new objects, and branches with their prefixes.
 
 /** Detached, so that it holds no branch that the user may want to check out or delete. */
 export async function addWorktree(root: string, dir: string, commit: string): Promise<void> {
@@ -34,7 +36,7 @@ export async function commitFiles(worktree: string, files: string[], message: st
 
 /** Creates the branch, or moves it on if it is still at `from`. The caller holds the repository's lock. */
 export async function advanceBranch(root: string, branch: string, to: string, from = ""): Promise<void> {
-  const ref = fixRef(branch);
+  const ref = branch.startsWith(integrationsBranchPrefix) ? `refs/heads/${branch}` : fixRef(branch);
   rmSync(join(await commonDir(root), `${ref}.lock`), { force: true });
   await git(root, ["update-ref", "-m", "redhanded fix", ref, to, from], { env: await identity(root) });
 }

@@ -1,4 +1,12 @@
 import type { Workflow } from "../jobs/workflow.js";
+import { repairer } from "./repairer.js";
+import type { IntegrationsResult } from "./result.js";
+import { runIntegrations } from "./run.js";
+import { summaryLines } from "./summary.js";
+import { viewer } from "./viewer.js";
 
-// PLACEHOLDER
-export const workflow: Workflow = { roles: [], resume: () => Promise.reject(new Error("unbuilt")), summary: () => [] };
+export const workflow: Workflow<IntegrationsResult> = {
+  roles: [viewer, repairer],
+  resume: (repository, options, hooks) => runIntegrations(repository, options, hooks, "resume"),
+  summary: summaryLines,
+};

@@ -10,7 +10,7 @@ import type { PlannedJob, Rejection } from "../contract/result.js";
 import { type Settled, settle } from "./attempts.js";
 import type { Budget, Reserve } from "./budget.js";
 import type { Entry, Journal } from "./journal.js";
-import { assemblePrompt, estimateTokens } from "./prompt.js";
+import { assemblePrompt, bullets, estimateTokens, section } from "./prompt.js";
 import { jsonSchemaOf, type Role, readAnswer, readPrompt } from "./role.js";
 import type { Staff } from "./staff.js";
 
@@ -45,6 +45,8 @@ export interface Draft {
   /** The hash of each file that the job covers. */
   files: Record<string, string>;
   findings?: Job["findings"];
+  /** Left out of the job where its agent cannot see them. The subjects' keys must cover their content. */
+  images?: string[];
   sections: string[];
 }
 
@@ -206,13 +208,15 @@ export class Asker {
     const subjects = batch.map(({ key }) => key);
     const superseded = subjects.flatMap((key) => this.#current(basis, key)?.id ?? []);
     const id = hashOf(basis, subjects.toSorted(), unique(superseded).sort()).slice(0, 16);
-    const { label, files, findings = [], sections } = question.draft(batch);
+    const { label, files, findings = [], sections, images: offered = [] } = question.draft(batch);
+    const images = agent?.seesImages ? offered : [];
     const schema = jsonSchemaOf(role);
     const parts = [
       readPrompt(...role.instructions),
       question.brief ?? "",
       agent ? desk.describe(agent) : "",
       ...sections,
+      imagesSection(images),
     ];
     const job: Job = {
       id,
@@ -223,6 +227,7 @@ export class Asker {
       cwd: desk.cwd,
       files: Object.keys(files),
       findings: findings.map(({ id, file, startLine, endLine, title }) => ({ id, file, startLine, endLine, title })),
+      ...(images.length > 0 && { images }),
     };
     if (dryRun)
       this.planned.push({
@@ -283,6 +288,11 @@ export class Asker {
     if (settled.kind === "misconfigured" && !this.#hasAnswer) throw new UsageError(settled.reason, settled.remedy);
     return { kind: "not-asked", reason: this.#halt };
   }
+}
+
+function imagesSection(images: string[]): string {
+  const lead = "If these are not attached, in this order, open each file with a tool that shows you images.";
+  return section("Images", images.length > 0 && lead, bullets(images));
 }
 
 function namesIn(item: unknown): Pick<Rejection, "title" | "file"> {

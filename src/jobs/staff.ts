@@ -79,6 +79,7 @@ function hostAgent(model: string | undefined): Agent {
     access: "whatever the host allows; not confined by redhanded",
     measures: { tokens: false, cost: false },
     takesTools: false,
+    seesImages: true,
     model: () => model,
     answer: () => Promise.reject(new Error("The host answers through `redhanded answer`.")),
   };

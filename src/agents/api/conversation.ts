@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import {
   APICallError,
   jsonSchema,
@@ -8,6 +9,7 @@ import {
   RetryError,
   streamText,
   tool,
+  type UserContent,
 } from "ai";
 import { messageOf } from "../../contract/errors.js";
 import type { Job } from "../../contract/job.js";
@@ -44,7 +46,7 @@ export async function converse(
   context: JobContext,
   calls: (Tokens | undefined)[],
 ): Promise<Reply> {
-  const messages: ModelMessage[] = [{ role: "user", content: job.prompt }];
+  const messages: ModelMessage[] = [{ role: "user", content: contentOf(job) }];
   let mustAnswer = false;
   for (;;) {
     const { efforts, takesTools } = model;
@@ -77,6 +79,12 @@ export async function converse(
     mustAnswer = calls.length + 1 >= maxSteps || used > fullShare * (model.contextTokens ?? assumedContextTokens);
     if (mustAnswer) messages.push({ role: "user", content: answerNow });
   }
+}
+
+function contentOf({ prompt, images }: Job): UserContent {
+  if (!images) return prompt;
+  const parts = images.map((path) => ({ type: "image" as const, image: readFileSync(path), mediaType: "image/png" }));
+  return [...parts, { type: "text", text: prompt }];
 }
 
 async function takeStep(model: Model, job: Job, context: JobContext, messages: ModelMessage[], mustAnswer: boolean) {

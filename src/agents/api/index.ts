@@ -34,6 +34,7 @@ export async function createApiAgent(settings: AgentSettings): Promise<Agent> {
     payer: [...new Set(all.map(({ endpoint }) => payerAt(endpoint)))].join("; "),
     measures: { tokens: true, cost: [...connected.keys()].every((name) => priceOf(settings, name)) },
     takesTools: true,
+    seesImages: true,
     contextTokens: smallest(all.map((model) => model.contextTokens)),
     effort: settings.effort ?? "highest offered",
     model: (tier) => names[tier],

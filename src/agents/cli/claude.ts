@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { UsageError } from "../../contract/errors.js";
@@ -39,6 +39,7 @@ export const claude: Cli = {
       access: "reads and searches the audited snapshot only; no shell, writes or web access",
       measures: { tokens: true, cost: true },
       takesTools: true,
+      seesImages: true,
       contextTokens: settings.contextTokens,
       effort,
       model: (tier) => modelFor(settings, tier),
@@ -56,9 +57,11 @@ export const claude: Cli = {
             ...["--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk", "--permission-prompts", "none"],
             ...[`--model=${modelFor(settings, job.tier)}`, "--effort", effort],
             ...["--json-schema", JSON.stringify(job.schema)],
+            ...(job.images ? ["--input-format", "stream-json"] : []),
           ];
           // A prompt that starts with a slash would be taken for a command.
-          const stdin = `The repository is your working directory.\n\n${job.prompt}`;
+          const prompt = `The repository is your working directory.\n\n${job.prompt}`;
+          const stdin = job.images ? await messageWith(job.images, prompt) : prompt;
           return { program, args, env, cwd: job.cwd, stdin };
         },
         replyFrom,
@@ -66,6 +69,15 @@ export const claude: Cli = {
     };
   },
 };
+
+async function messageWith(images: string[], text: string): Promise<string> {
+  const blocks = images.map(async (path) => ({
+    type: "image",
+    source: { type: "base64", media_type: "image/png", data: await readFile(path, "base64") },
+  }));
+  const content = [...(await Promise.all(blocks)), { type: "text", text }];
+  return `${JSON.stringify({ type: "user", message: { role: "user", content } })}\n`;
+}
 
 const switches = {
   // Without this, `@path` in audited code attaches that file.

@@ -45,6 +45,7 @@ export const codex: Cli = {
       access: "has a shell that cannot write or use the network, but can read any file that the user can",
       measures: { tokens: true, cost: tiers.every(priceAt) },
       takesTools: true,
+      seesImages: true,
       contextTokens: settings.contextTokens,
       effort: [...new Set(tiers.map(effortAt))].join(", "),
       model,
@@ -58,6 +59,7 @@ export const codex: Cli = {
           const server = toolServer && { [`mcp_servers.${serverName}`]: { ...toolServer, ...serverOptions } };
           const args = [
             ...["exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"],
+            ...(job.images ?? []).map((path) => `--image=${path}`),
             ...["--ignore-user-config", "--ignore-rules", `--model=${model(job.tier)}`],
             ...(schema ? ["--output-schema", schemaFile] : []),
             ...configFlags({ ...fixed, ...server, model_reasoning_effort: effortAt(job.tier) }),

@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { categories, severities } from "../../contract/finding.js";
 import type { AuditResult } from "../../contract/result.js";
 import type { ReportOptions } from "../index.js";
@@ -7,6 +5,7 @@ import { categoryNames, caveatsOf, coverageOf, onShelf, outcomeNames, topPriorit
 import { capitalize, forTerminal } from "../text.js";
 import { findingRow } from "./finding.js";
 import { type Html, html, inline, pairs } from "./markup.js";
+import { dataBlock, pageOf } from "./page.js";
 import { runView } from "./run.js";
 
 const shortcuts: [string, string][] = [
@@ -22,18 +21,11 @@ const shortcuts: [string, string][] = [
   ["t", "Light or dark"],
 ];
 
-/** One file that loads nothing. Its policy lets only its own scripts and styles run, and bans HTML from strings. */
+/** One file that loads nothing. */
 export function renderHtml(result: AuditResult, { readSource }: ReportOptions): string {
-  const style = ["theme.css", "layout.css", "content.css", "map.css"].map(pageFile).join("\n");
-  const scripts = ["findings.js", "map.js"].map(pageFile);
-  const policy = `default-src 'none'; style-src ${digest(style)}; script-src ${scripts.map(digest).join(" ")}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'`;
   const { repository, branch, commit, date } = result.run;
-  return html`<!doctype html>
-    <html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Bug report: ${repository}</title><style>${{ markup: style }}</style></head>
-    <body><header id="masthead">
+  const styles = ["theme.css", "layout.css", "content.css", "map.css"];
+  const body = html`<header id="masthead">
     <div><h1><span class="brand">redhanded</span> ${repository}
     <small>${[branch, commit?.slice(0, 7), date.slice(0, 10)].filter(Boolean).join(" · ")}</small></h1>
     <p><strong>${verdictOf(result)}</strong> <span>${coverageOf(result.files)}.</span></p></div>
@@ -45,17 +37,8 @@ export function renderHtml(result: AuditResult, { readSource }: ReportOptions): 
     <main><section data-view="findings">${findingsView(result, readSource)}</section>
     <section data-view="map" hidden>${mapView(result)}</section>
     <section data-view="run" tabindex="0" hidden><div class="page">${runView(result)}</div></section></main>
-    ${dialogs()}<output id="toast"></output>
-    ${scripts.map((script) => html`<script type="module">${{ markup: script }}</script>`)}</body></html>
-    `.markup;
-}
-
-function pageFile(name: string): string {
-  return readFileSync(new URL(`./page/${name}`, import.meta.url), "utf8").replaceAll("\r\n", "\n");
-}
-
-function digest(text: string): string {
-  return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+    ${dialogs()}<output id="toast"></output>`;
+  return pageOf({ title: `Bug report: ${repository}`, styles, scripts: ["findings.js", "map.js"], body });
 }
 
 function caveats(result: AuditResult): Html | false {
@@ -94,13 +77,12 @@ function findingsView({ findings }: AuditResult, readSource: ReportOptions["read
 
 function mapView({ files }: AuditResult): Html {
   const rows = files.map(({ file, lines, outcome, reason }) => [forTerminal(file), lines ?? 0, outcome, reason ?? ""]);
-  const data = JSON.stringify({ outcomeNames, severities, files: rows }).replaceAll("<", "\\u003c");
   return html`<div class="map-bar"><nav id="trail" aria-label="Folder"></nav><ul class="legend">
     ${severities.map((severity) => html`<li><i data-fill="${severity}"></i>${severity}</li>`)}
     ${Object.entries(outcomeNames).map(([outcome, name]) => html`<li><i data-fill="${outcome}"></i>${name}</li>`)}</ul></div>
     <div id="treemap"></div>
     <p id="caption">Area is lines of code. Choose a folder to zoom in, or a file to list its bugs.</p>
-    <script type="application/json" id="files">${{ markup: data }}</script>`;
+    ${dataBlock("files", { outcomeNames, severities, files: rows })}`;
 }
 
 function dialogs(): Html {

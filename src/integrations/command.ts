@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { quoteForShell } from "../audit/desk.js";
+
+const names = ["host", "scenario", "concurrency", "results"] as const;
+type Name = (typeof names)[number];
+export type Values = Partial<Record<Name, string>>;
+
+const placeholder = new RegExp(`\\{(${names.join("|")})\\}`, "g");
+const variableOf = (name: string): string => `REDHANDED_${name.toUpperCase()}`;
+
+/** A list of arguments with `{placeholders}`, or shell text, which gets the same values only as variables. */
+export const commandSchema = z
+  .union([z.array(z.string()), z.string()], "must be a list of arguments, or shell text")
+  .refine((command) => [command].flat()[0]?.trim(), { message: "must not be empty", abort: true })
+  .refine((command) => typeof command !== "string" || command.search(placeholder) < 0, {
+    message: 'ids are never pasted into shell text: give a list of arguments, or use "$REDHANDED_HOST" and the like',
+    abort: true,
+  })
+  .refine((command) => typeof command === "string" || !pastesIntoScript(command), {
+    message: 'ids are never pasted into a script: use "$REDHANDED_HOST" and the like there',
+    abort: true,
+  });
+export type ProfileCommand = z.output<typeof commandSchema>;
+
+function pastesIntoScript(argv: string[]): boolean {
+  const shell = argv.findIndex((word) => /(^|\/)(ba|da|z|k)?sh$/.test(word));
+  const flag = argv.findIndex((word, index) => index > shell && /^-[a-z]*c[a-z]*$/.test(word));
+  return shell >= 0 && flag >= 0 && (argv[flag + 1] ?? "").search(placeholder) >= 0;
+}
+
+export function mentions(command: ProfileCommand, name: Name): boolean {
+  return [command].flat().some((word) => word.includes(`{${name}}`) || word.includes(variableOf(name)));
+}
+
+/** Undefined where an id would be taken for an option. */
+export function invocationOf(
+  command: ProfileCommand,
+  values: Values,
+): { argv: string[]; env: Record<string, string> } | undefined {
+  const env = Object.fromEntries(Object.entries(values).map(([name, value]) => [variableOf(name), value]));
+  if (Object.values(values).some((value) => value.includes("\0"))) return undefined;
+  if (typeof command === "string") return { argv: ["sh", "-c", command], env };
+  const argv = command.map((word) => word.replace(placeholder, (whole, name: Name) => values[name] ?? whole));
+  return argv.some((word, index) => word.startsWith("-") && !command[index]?.startsWith("-"))
+    ? undefined
+    : { argv, env };
+}
+
+/** The command as a line that a person can paste into a shell. */
+export function commandLine(command: ProfileCommand, values: Values): string | undefined {
+  const invocation = invocationOf(command, values);
+  if (!invocation) return undefined;
+  const used = Object.entries(invocation.env).filter(([name]) => [command].flat().join(" ").includes(name));
+  const assignments = used.map(([name, value]) => `${name}=${quoteForShell(value)}`);
+  return [...assignments, ...invocation.argv.map(quoteForShell)].join(" ");
+}
