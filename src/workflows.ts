@@ -7,7 +7,7 @@ import type { AuditResult, RunResult } from "./contract/result.js";
 import { workflow as farm } from "./farm/workflow.js";
 import { workflow as fix } from "./fix/workflow.js";
 import { workflow as integrations } from "./integrations/workflow.js";
-import { foldersAt } from "./jobs/folders.js";
+import { runAt } from "./jobs/folders.js";
 import { pendingJobs, storeAnswer, storeFailure } from "./jobs/host.js";
 import { loadRecord } from "./jobs/run-record.js";
 import type { Workflow } from "./jobs/workflow.js";
@@ -15,8 +15,9 @@ import type { Workflow } from "./jobs/workflow.js";
 const workflows: Record<string, Workflow> = { audit, fix, farm, agentsmd, integrations };
 
 /**
- * Goes on with the repository's unfinished run, on its snapshot and within its limits. Options given here replace its own.
- * The result is that of the workflow that was started; name its type where that is not `audit` or `fix`.
+ * Goes on with the repository's unfinished run, or else the farm's, on its snapshot and within its limits.
+ * Options given here replace its own. The result is that of the workflow that was started; name its type
+ * where that is not `audit` or `fix`.
  */
 export async function resume<Result extends RunResult = AuditResult>({
   onEvent,
@@ -25,7 +26,7 @@ export async function resume<Result extends RunResult = AuditResult>({
   cwd,
   ...changes
 }: RunOptions & RunHooks = {}): Promise<Result> {
-  const { repository, folders } = await foldersAt(cwd);
+  const { repository, folders } = await runAt(cwd);
   const record = loadRecord(folders);
   const workflow = record && record.status !== "complete" ? workflows[record.workflow] : undefined;
   if (!record || !workflow) {
@@ -45,16 +46,16 @@ export function summaryOf(name: string | undefined, result: RunResult): string[]
 
 /** The jobs that wait for the host's answers. */
 export async function jobs({ cwd }: { cwd?: string } = {}): Promise<Job[]> {
-  return pendingJobs((await foldersAt(cwd)).folders);
+  return pendingJobs((await runAt(cwd)).folders);
 }
 
 /** Validates and stores the host's reply to a job. Returns the faults of any items in it that were set aside. */
 export async function answer(id: string, reply: string, { cwd }: { cwd?: string } = {}): Promise<string[]> {
   const roles = Object.values(workflows).flatMap((workflow) => workflow.roles);
-  return storeAnswer((await foldersAt(cwd)).folders, roles, id, reply);
+  return storeAnswer((await runAt(cwd)).folders, roles, id, reply);
 }
 
 /** Records that the host cannot answer a job, so that the run goes on without it. */
 export async function failJob(id: string, reason: string, { cwd }: { cwd?: string } = {}): Promise<void> {
-  storeFailure((await foldersAt(cwd)).folders, id, reason);
+  storeFailure((await runAt(cwd)).folders, id, reason);
 }

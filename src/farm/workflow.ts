@@ -1,4 +1,10 @@
 import type { Workflow } from "../jobs/workflow.js";
+import { runFarm } from "./farm.js";
+import { type FarmResult, farmSummaryLines } from "./result.js";
+import { assessor } from "./security.js";
 
-// PLACEHOLDER
-export const workflow: Workflow = { roles: [], resume: () => Promise.reject(new Error("unbuilt")), summary: () => [] };
+export const workflow: Workflow<FarmResult> = {
+  roles: [assessor],
+  resume: (_home, options, hooks) => runFarm(options, hooks, "resume"),
+  summary: farmSummaryLines,
+};

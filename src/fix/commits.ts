@@ -26,9 +26,9 @@ export function commitMessage({ finding, goal }: Task): string {
 }
 
 /** Forges act on `#12`, `@name` and `[skip ci]` in a message, and a title is not ours to give orders with. */
-function inert(text: string): string {
+export function inert(text: string): string {
   return oneLine(text)
-    .replace(/(#|\bGH-|\/issues\/)(?=\d)|(?<=^|\s)@(?=\w)/gi, "$& ")
+    .replace(/(#|\bGH-|\/issues\/)(?=\d)|(?<![\w`])@(?=\w)/gi, "$& ")
     .replace(/\[([^\]]*\b(?:skip|no)\b[^\]]*)\]/gi, "($1)");
 }
 

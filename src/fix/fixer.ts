@@ -38,7 +38,11 @@ export async function askFixer(run: Run, tasks: Task[]): Promise<void> {
   const { session, settings, worktree } = run;
   const tierCount = session.staff.agents.length === 0 ? 0 : tiers.indexOf(settings.maxTier ?? "strong") + 1;
   for (const task of tasks.filter(({ tiersUsed }) => tiersUsed >= tierCount)) giveUp(task);
-  const cases = tasks.filter(({ ending }) => !ending).map((task) => caseFor(worktree.tip, task));
+  const cases: FixCase[] = [];
+  for (const task of tasks.filter(({ ending }) => !ending)) {
+    if (task.tiersUsed < (run.tiersAllowed ?? tierCount)) cases.push(caseFor(worktree.tip, task));
+    else run.postponed.set(task, "a stronger model was not allowed");
+  }
   if (cases.length === 0) return;
 
   const { answer: outcomes, touched } = await worktree.lend(async (stage) => {

@@ -63,6 +63,8 @@ export interface Run {
   worktree: Worktree;
   /** Why a task was set aside by a limit or a failed job. It is not saved, so `resume` takes the task up again. */
   postponed: Map<Task, string>;
+  /** How many tiers the fixer may use until a person allows more. A task that needs a further one is postponed. */
+  tiersAllowed?: number;
   /** The gate that the run waits at. */
   gate?: string;
 }

@@ -1,12 +1,13 @@
-import { accessSync, constants, lstatSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { UsageError } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
 import { tryGit } from "../repo/git.js";
 import { locateRepository } from "../repo/locate.js";
 import { readStored, writeAtomically, writeStored } from "../repo/stored.js";
 import type { Repository } from "../repo/types.js";
+import { loadRecord } from "./run-record.js";
 
 const stateName = ".bugaudit";
 /** The version of the folder as a whole, and of `findings.jsonl`, whose lines carry none. */
@@ -21,10 +22,40 @@ export interface Folders {
   distrust?: string;
 }
 
+interface Site {
+  repository: Repository;
+  folders: Folders;
+}
+
 /** The repository that holds `cwd`, and its folders. */
-export async function foldersAt(cwd = "."): Promise<{ repository: Repository; folders: Folders }> {
-  const { repository } = await locateRepository([], cwd);
+export async function foldersAt(cwd = "."): Promise<Site> {
+  const farm = farmHome();
+  // The farm's home stands alone, even where the user keeps their whole home folder in git.
+  const repository = realPath(cwd) === farm.root ? farm : (await locateRepository([], cwd)).repository;
   return { repository, folders: await foldersOf(repository) };
+}
+
+/** Whose jobs and gates are meant at `cwd`: its own unfinished run's, or else an unfinished farm's. */
+export async function runAt(cwd = "."): Promise<Site> {
+  const own = await foldersAt(cwd);
+  const unfinished = ({ folders }: Site): string | undefined => {
+    const record = loadRecord(folders);
+    return record?.status === "complete" ? undefined : record?.workflow;
+  };
+  // A checkout that the farm works in has a record too, for its jobs' tools.
+  if ((unfinished(own) ?? "farm") !== "farm" || !existsSync(farmHome().root)) return own;
+  const farm = await foldersAt(farmHome().root);
+  return unfinished(farm) ? farm : own;
+}
+
+/** The farm belongs to no repository, so a folder in the user's data folder stands in for one. It may not exist yet. */
+export function farmHome(): Repository {
+  const data = process.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
+  return { root: realPath(join(data, "redhanded", "farm")), name: "farm", isGit: false };
+}
+
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : resolve(path);
 }
 
 /** Creates nothing in the repository; `prepareState` does. */

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
@@ -13,6 +14,8 @@ export interface Gate {
   /** All that the person decides on. A decision holds for exactly this text. */
   shown: string;
   question: string;
+  /** No flag and no agent can approve it. */
+  terminalOnly?: boolean;
 }
 
 export interface Decision {
@@ -37,21 +40,29 @@ export async function passGate({ folders, confirm }: Session, gate: Gate): Promi
 
 export function decideGate(folders: Folders, name: string, decision: Decision): Decision {
   const gate = requireGate(folders, name);
+  if (gate.terminalOnly && decision.verdict === "approved" && decision.via !== "terminal") {
+    throw new UsageError(
+      `${name} can be approved only by a person at a terminal.`,
+      `Type \`redhanded gate ${name} --approve\` in a terminal yourself, with no pipe and no --relay.`,
+    );
+  }
   const bound = { ...decision, hash: hashOf(gate.shown), at: new Date().toISOString() };
   writeStored(pathOf(folders, name), version, { ...gate, decision: bound });
   return decision;
 }
 
+/** For a workflow that keeps the decision itself, and will use the name again. */
+export function closeGate(folders: Folders, name: string): void {
+  rmSync(pathOf(folders, name), { force: true });
+}
+
 export function requireGate(folders: Folders, name: string): Gate {
   const gate = readGate(folders, name);
   if (gate) return gate;
-  throw new UsageError(
-    `No gate named ${name} is open in this repository.`,
-    "`redhanded resume` shows the one that is.",
-  );
+  throw new UsageError(`No gate named ${name} is open here.`, "`redhanded resume` shows the one that is.");
 }
 
-function readGate(folders: Folders, name: string): Stored | undefined {
+export function readGate(folders: Folders, name: string): Stored | undefined {
   return readStored<Stored>(pathOf(folders, name), version);
 }
 

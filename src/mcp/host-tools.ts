@@ -6,14 +6,13 @@ import { defineTool } from "../audit/tools.js";
 import { status } from "../audit/triage.js";
 import { UsageError } from "../contract/errors.js";
 import { type Finding, isAtLeast, severities, statuses } from "../contract/finding.js";
-import type { AuditResult } from "../contract/result.js";
+import type { RunResult } from "../contract/result.js";
 import { findById } from "../findings/ledger.js";
-import { foldersAt } from "../jobs/folders.js";
+import { runAt } from "../jobs/folders.js";
 import { promptPath } from "../jobs/host.js";
 import { loadRecord } from "../jobs/run-record.js";
 import { maskFinding } from "../report/secrets.js";
-import { summaryLines } from "../report/terminal.js";
-import { answer, failJob, jobs, resume } from "../workflows.js";
+import { answer, failJob, jobs, resume, summaryOf } from "../workflows.js";
 
 const pageSize = 100;
 
@@ -22,7 +21,7 @@ export function hostTools(cwd: string): Tool[] {
   const findings = async (): Promise<Finding[]> =>
     (await status({ cwd })).findings.map((finding) => maskFinding(finding));
   const waiting = async (): Promise<object[]> => {
-    const { folders } = await foldersAt(cwd);
+    const { folders } = await runAt(cwd);
     return (await jobs({ cwd })).map(({ id, role, tier, files }) => ({
       id,
       role,
@@ -31,11 +30,11 @@ export function hostTools(cwd: string): Tool[] {
       promptFile: promptPath(folders, id),
     }));
   };
-  const progress = async (result: AuditResult): Promise<string> =>
+  const progress = async (result: RunResult & { report?: string }, workflow?: string): Promise<string> =>
     JSON.stringify(
       result.status === "waiting"
         ? { status: result.status, gate: result.gate, jobs: await waiting() }
-        : { status: result.status, report: result.report, summary: summaryLines(result).join("\n") },
+        : { status: result.status, report: result.report, summary: summaryOf(workflow, result).join("\n") },
     );
 
   return [
@@ -129,14 +128,14 @@ export function hostTools(cwd: string): Tool[] {
       description: "Goes on with the run whose jobs you answer. Returns the next jobs, or the summary.",
       input: z.object({}),
       async run(_input, signal) {
-        const record = loadRecord((await foldersAt(cwd)).folders);
+        const record = loadRecord((await runAt(cwd)).folders);
         if (record && record.status !== "complete" && record.options.agent !== "host") {
           throw new UsageError(
             "The unfinished run uses an agent that spends money.",
             "Ask the user to run `redhanded resume`.",
           );
         }
-        return progress(await resume({ cwd, signal }));
+        return progress(await resume({ cwd, signal }), record?.workflow);
       },
     }),
   ];

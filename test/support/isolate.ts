@@ -7,12 +7,13 @@ import { afterAll } from "vitest";
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "redhanded-test-")));
 for (const name of Object.keys(process.env)) {
-  if (/^(REDHANDED|ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|GEMINI|GOOGLE|GIT_)/.test(name)) delete process.env[name];
+  if (/^(REDHANDED|ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|GEMINI|GOOGLE|GIT_|GITHUB_(TOKEN|API_URL)|GH_)/.test(name)) delete process.env[name];
 }
 Object.assign(process.env, {
   TEST_SCRATCH: scratch,
   XDG_CACHE_HOME: join(scratch, "cache"),
   XDG_CONFIG_HOME: join(scratch, "config"),
+  XDG_DATA_HOME: join(scratch, "data"),
   GIT_CONFIG_GLOBAL: join(scratch, "gitconfig"),
   GIT_CONFIG_NOSYSTEM: "1",
   PATH: `${fileURLToPath(new URL("../../.tools/bin", import.meta.url))}${delimiter}${process.env.PATH}`,

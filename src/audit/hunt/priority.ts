@@ -44,7 +44,11 @@ async function riskModel({ session, snapshot, history, graph }: Scene): Promise<
 }
 
 /** How many of the issue's words a file has, the rare ones counting most. */
-function relevanceToIssue({ settings, files, source }: Scene): (file: SnapshotFile) => number {
+export function relevanceToIssue({
+  settings,
+  files,
+  source,
+}: Pick<Scene, "settings" | "files" | "source">): (file: SnapshotFile) => number {
   if (!settings.issue) return () => 0;
   const asked = wordsOf(settings.issue);
   const shared = new Map(

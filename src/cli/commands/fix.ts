@@ -4,11 +4,11 @@ import { severities } from "../../contract/finding.js";
 import { tiers } from "../../contract/job.js";
 import type { CleanupOptions } from "../../fix/cleanup.js";
 import type { FixOptions } from "../../fix/options.js";
-import { type OutputFlags, wholeNumber, withFolder, withJson, withRunFlags } from "../flags.js";
+import { type OutputFlags, wholeNumber, withEnvFlag, withFolder, withJson, withRunFlags } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
-import { printJson, printLines } from "../output.js";
+import { printErrorLines, printJson, printLines } from "../output.js";
 import { Progress } from "../progress.js";
-import { settleAgent } from "../questions.js";
+import { hasTerminal, settleAgent } from "../questions.js";
 import { runWorkflow } from "../run.js";
 
 export function addFixCommands(program: Command): void {
@@ -26,7 +26,7 @@ export function addFixCommands(program: Command): void {
     .option("--max-rounds <n>", "with --autonomous (default: 10)", wholeNumber(1))
     .option("--max-idle-rounds <n>", "rounds in a row with no fix, with --autonomous (default: 2)", wholeNumber(1))
     .option("--max-fixes <n>", "commit at most this many fixes (default with --autonomous: 50)", wholeNumber(1));
-  withRunFlags(command).action(runFix);
+  withRunFlags(withEnvFlag(command, "none")).action(runFix);
 
   withFolder(
     withJson(program.command("prepare").description("commit idle work before a scheduled run, or exit 10")),
@@ -81,20 +81,20 @@ async function runCleanup(branch: string | undefined, flags: CleanupOptions & Ou
 }
 
 async function answerGate(
-  name: string,
+  typed: string,
   flags: OutputFlags & { approve?: true; reject?: true; relay?: true },
 ): Promise<void> {
-  const { foldersAt } = await import("../../jobs/folders.js");
-  const { decideGate, requireGate } = await import("../../jobs/gates.js");
-  const { folders } = await foldersAt(flags.C);
-  if (!flags.approve && !flags.reject) {
-    const { shown, question } = requireGate(folders, name);
+  const { runAt } = await import("../../jobs/folders.js");
+  const { decideGate, readGate, requireGate } = await import("../../jobs/gates.js");
+  const { folders } = await runAt(flags.C);
+  const { name, shown, question, terminalOnly } = readGate(folders, typed.toUpperCase()) ?? requireGate(folders, typed);
+  if (!flags.approve && !flags.reject)
     return flags.json ? printJson({ gate: name, shown, question }) : printLines([shown, question]);
-  }
   const decision = decideGate(folders, name, {
     verdict: flags.approve ? "approved" : "rejected",
-    via: flags.relay ? "relay" : "flag",
+    via: flags.relay ? "relay" : terminalOnly && hasTerminal() ? "terminal" : "flag",
   });
+  if (decision.via === "terminal" && flags.approve) printErrorLines([shown]);
   if (flags.json) printJson({ gate: name, ...decision });
   else printLines([`${name} is ${decision.verdict}. Go on with \`redhanded resume\`.`]);
 }

@@ -34,21 +34,22 @@ export function addHostCommands(program: Command): void {
 async function resume(flags: RunOptions & OutputFlags): Promise<void> {
   const { json: _json, quiet: _quiet, C: cwd, ...options } = flags;
   const workflows = await import("../../workflows.js");
-  const { foldersAt } = await import("../../jobs/folders.js");
+  const { runAt } = await import("../../jobs/folders.js");
   const { loadRecord } = await import("../../jobs/run-record.js");
-  const record = loadRecord((await foldersAt(cwd)).folders);
+  const { repository, folders } = await runAt(cwd);
+  const record = loadRecord(folders);
   const saved: (RunOptions & { failOn?: Severity }) | undefined = record?.options;
   await runWorkflow(
-    { ...flags, failOn: saved?.failOn },
+    { ...flags, C: repository.root, failOn: saved?.failOn },
     (hooks) => workflows.resume({ ...options, cwd, ...hooks }),
     (result) => workflows.summaryOf(record?.workflow, result),
   );
 }
 
 async function listJobs({ json, C: cwd }: OutputFlags): Promise<void> {
-  const { foldersAt } = await import("../../jobs/folders.js");
+  const { runAt } = await import("../../jobs/folders.js");
   const { pendingJobs, promptPath } = await import("../../jobs/host.js");
-  const { folders } = await foldersAt(cwd);
+  const { folders } = await runAt(cwd);
   const jobs = pendingJobs(folders).map((job) => ({ ...job, promptFile: promptPath(folders, job.id) }));
   if (json) return printJson({ jobs });
   if (jobs.length === 0) return printLines(["No job waits for an answer."]);

@@ -1,0 +1,122 @@
+import type { Finding } from "../contract/finding.js";
+import { inert } from "../fix/commits.js";
+import { code, inline } from "../report/markdown/escape.js";
+import { maskFinding } from "../report/secrets.js";
+import { shorten } from "../report/text.js";
+import { aboutAi, checkbox, negation, type Policy, wantsPerson } from "./policy.js";
+
+export interface Submission {
+  fixed: Finding[];
+  policy: Policy;
+  issue?: number;
+  /** The agent and its models, in words. */
+  tool: string;
+  /** Whether any test of the project's own passed before the change, and so after it. */
+  hasTests: boolean;
+  /** Whether the project's subjects read `fix: …`. */
+  isConventional: boolean;
+  /** A security fix says what changes, and not how to use the bug. */
+  isDiscreet: boolean;
+  isUnattended: boolean;
+}
+
+export interface Description {
+  title: string;
+  body: string;
+  /** The commit's. It names no issue, since each push of it would show on that issue. */
+  message: string;
+}
+
+type Topic = "ai" | "issue" | "tests" | "summary";
+
+const headings: [Topic, RegExp][] = [
+  ["ai", aboutAi],
+  ["tests", /\b(test|verif)/i],
+  ["summary", /summary|descri|what|change|motivation|overview/i],
+  ["issue", /issue|related|fixes/i],
+];
+
+/** Written by code from what was verified, so that it claims nothing else. It never signs off or pledges for a person. */
+export function describe(submission: Submission): Description {
+  const { policy, issue, tool, isConventional, isDiscreet, isUnattended } = submission;
+  const fixed = submission.fixed.map((finding) => maskFinding(finding));
+  const subject = `${isConventional ? "fix" : "Fix"}: ${inert(fixed[0]?.title ?? "").replace(/\.$/, "")}`;
+  const title = [policy.titleTag, shorten(subject, 120)].filter(Boolean).join(" ");
+  const trailer = policy.trailer && `${policy.trailer}: ${trailerValue(policy.trailer, tool)}`;
+  const explained = isDiscreet ? [] : fixed.map(({ what }) => shorten(inert(what), 600));
+  const parts: Record<Topic, string[]> = {
+    issue: issue ? [`Fixes #${issue}`] : [],
+    summary: isDiscreet ? ["A small correction, with its test."] : explained.map(inline),
+    tests: [describeTests(fixed, submission.hasTests)],
+    ai: [
+      `AI disclosure: this change and its description were written with AI assistance, by ${tool}.${isUnattended ? " No person has reviewed it yet." : ""}`,
+      ...(trailer ? [trailer] : []),
+    ],
+  };
+  const signOff = policy.wantsSignOff ? ["The commit has no sign-off: only the submitter can give one."] : [];
+  return {
+    title,
+    body: [...fillTemplate(policy.template ?? "", parts), ...signOff].join("\n\n"),
+    message: `${[title, ...explained.map(wrap), trailer ?? "Written with AI assistance."].join("\n\n")}\n`,
+  };
+}
+
+function describeTests(fixed: Finding[], hasTests: boolean): string {
+  const added = fixed.flatMap(({ proof }) =>
+    proof ? `${code(proof.test.path)} fails without this change and passes with it.` : [],
+  );
+  const suite = hasTests ? "Every existing test that passed before still passes." : "No existing test was run.";
+  return [...added, suite].join(" ");
+}
+
+function trailerValue(trailer: string, tool: string): string {
+  if (/^co-/i.test(trailer)) return `${tool} <redhanded@localhost>`;
+  return /-(by|with|tools?|model)$/i.test(trailer) ? tool : `yes, ${tool}`;
+}
+
+/** Keeps a template's boxes and the headings that there is something to say under. Its other text is for the author. */
+function fillTemplate(template: string, parts: Record<Topic, string[]>): string[] {
+  const left = new Map(Object.entries(parts));
+  const take = (topic: string): string[] => {
+    const paragraphs = left.get(topic) ?? [];
+    left.delete(topic);
+    return paragraphs;
+  };
+  const sections = template.replace(/<!--.*?(-->|$)/gs, "").split(/^(?=#+ )/m);
+  const hasPlaceForTests = sections.some((section) => topicOf(/^#+ (.*)/.exec(section)?.[1] ?? "") === "tests");
+  if (!hasPlaceForTests) left.set("summary", [...take("summary"), ...take("tests")]);
+  const filled = sections.slice(0, 30).flatMap((section) => {
+    const lines = section.split("\n").map((line) => line.trim());
+    const [, hashes, heading = ""] = /^(#+) (.*)/.exec(lines[0] ?? "") ?? [];
+    const boxes = lines
+      .filter((line) => checkbox.test(line))
+      .slice(0, 30)
+      .map(answerBox)
+      .join("\n");
+    const topic = topicOf(heading);
+    const isChoice = boxes !== "" && topic === "summary";
+    const content = [...(isChoice ? [] : take(topic)), boxes].filter(Boolean);
+    return hashes && content.length > 0 ? [`${hashes} ${inline(inert(heading))}`, ...content] : content;
+  });
+  return [...take("issue"), ...take("summary"), ...take("tests"), ...filled, ...take("ai")];
+}
+
+function topicOf(heading: string): string {
+  return headings.find(([, pattern]) => pattern.test(heading))?.[0] ?? "";
+}
+
+/** Only a box that says no more than that AI was used is ticked. */
+function answerBox(line: string): string {
+  const label = line.replace(checkbox, "").trim();
+  const isPledge = wantsPerson.test(label) || /\b(read|agree|certify|confirm|sign\w*|follow\w*)\b/i.test(label);
+  const isDisclosure = aboutAi.test(label) && !negation.test(label) && !isPledge;
+  return `- [${isDisclosure ? "x" : " "}] ${inline(shorten(inert(label), 300))}`;
+}
+
+function wrap(text: string): string {
+  // A finding's words must not pass for a trailer.
+  return text
+    .replace(/-by:/gi, " by")
+    .replace(/(.{1,72})(?: +|$)/g, "$1\n")
+    .trimEnd();
+}

@@ -1,0 +1,87 @@
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../contract/errors.js";
+import { farmHome } from "../jobs/folders.js";
+import { maskSecrets } from "../report/secrets.js";
+import type { FarmSettings } from "./options.js";
+import type { Outcome } from "./state.js";
+
+const version = 1;
+
+/** One line of `history.jsonl`. */
+export interface HistoryEvent {
+  version: typeof version;
+  /** ISO 8601. */
+  at: string;
+  event:
+    | "started"
+    | "candidate"
+    | "dropped"
+    | "gate"
+    | "cloned"
+    | "triaged"
+    | "fixed"
+    | "forked"
+    | "pushing"
+    | "paused"
+    | "ended";
+  /** `owner/repo#123`, or `owner/repo` for an audit. */
+  target?: string;
+  detail: string;
+  outcome?: Outcome["outcome"];
+  /** The ids of the findings that an outcome is about. */
+  findings?: string[];
+  commit?: string;
+  url?: string;
+}
+
+/** All that the farm has seen, decided and done, oldest first. A line that was cut short costs only itself. */
+export function farmHistory(): HistoryEvent[] {
+  const path = historyPath();
+  const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
+  return lines.flatMap((line) => {
+    const event = parsed(line);
+    if ((event?.version ?? 0) > version)
+      throw new UsageError(`${path} was written by a newer redhanded.`, "Upgrade redhanded.");
+    return event?.version === version && typeof event.event === "string" ? [event] : [];
+  });
+}
+
+export function record(event: Omit<HistoryEvent, "version" | "at">): void {
+  const line = JSON.stringify({ version, at: new Date().toISOString(), ...event, detail: maskSecrets(event.detail) });
+  appendFileSync(historyPath(), `${line}\n`, { mode: 0o600 });
+}
+
+/** Ends a line that a crash cut short, so that the next one stands alone. */
+export function mendHistory(): void {
+  const path = historyPath();
+  if (existsSync(path) && (readFileSync(path).at(-1) ?? 10) !== 10) appendFileSync(path, "\n");
+}
+
+/** The endings that keep a later run away from an issue or a finding. */
+export function settledEndings({ again, autoBypass, agent = "none" }: FarmSettings): HistoryEvent[] {
+  const settles = (outcome: Outcome["outcome"] | undefined): boolean => {
+    if (outcome === "draft") return true;
+    if (again || outcome === undefined || outcome === "failed") return false;
+    if (outcome === "untriaged") return agent === "none";
+    return outcome === "held" ? autoBypass === true : true;
+  };
+  return farmHistory().filter(({ outcome }) => settles(outcome));
+}
+
+export function describeEnding({ at, outcome, url }: HistoryEvent): string {
+  const remedy = outcome === "draft" ? url : "--again takes it up once more";
+  return `the history has seen it (${outcome} on ${at.slice(0, 10)}; ${remedy})`;
+}
+
+function historyPath(): string {
+  return join(farmHome().root, "history.jsonl");
+}
+
+function parsed(line: string): HistoryEvent | undefined {
+  try {
+    return JSON.parse(line) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,113 @@
+// All that the farm writes to GitHub: a fork, one branch on it, and a draft pull request.
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../contract/errors.js";
+import { GitHubError } from "../github/client.js";
+import { branchesOf, cloneOf, pushBranch } from "./clones.js";
+import type { Description } from "./description.js";
+import { recentPulls, whyClosed, whyTaken } from "./duplicates.js";
+import { farmHistory, record } from "./history.js";
+import { slugOf } from "./outbox.js";
+import type { Farm, Outcome, Pause, Target } from "./state.js";
+import {
+  getIssue,
+  getRepository,
+  isPassing,
+  listPulls,
+  type Pull,
+  toPull,
+  toRepository,
+  type Upstream,
+  unlessAbsent,
+} from "./upstream.js";
+
+/** Seconds between looks at a new fork. GitHub says that one takes at most five minutes. */
+const forkWaits = [1, 2, 4, 8, 15, 30, 60, 60, 60, 60];
+
+export function branchOf(target: Target): string {
+  return `redhanded/${slugOf(target)}`;
+}
+
+/** Safe to repeat after a crash at any point: it looks for its own pull request before it sends anything. */
+export async function submit(farm: Farm, target: Target, commit: string, text: Description): Promise<Outcome | Pause> {
+  if (!farm.github.token)
+    return { waits: "retry", reason: "there is no GitHub login. Set GITHUB_TOKEN, or run `gh auth login`" };
+  farm.session.emit({ type: "stage", stage: `${target.id}: submit` });
+  try {
+    return await send(farm, target, commit, text);
+  } catch (error) {
+    farm.session.signal.throwIfAborted();
+    const reason = messageOf(error);
+    const isAnswer = error instanceof GitHubError && error.status !== undefined && error.status !== 401;
+    return isAnswer && !isPassing(error) ? { outcome: "failed", reason } : { waits: "retry", reason };
+  }
+}
+
+async function send(
+  farm: Farm,
+  target: Target,
+  commit: string,
+  { title, body }: Description,
+): Promise<Outcome | Pause> {
+  const { github } = farm;
+  const { id, upstream } = target;
+  const [repository, branch] = [upstream.full_name, branchOf(target)];
+  const pulls = await recentPulls(github, repository);
+  const sent = pulls.find(({ head, state }) => head.ref === branch && state === "open");
+  const pushed = farmHistory().filter(({ event, target }) => event === "pushing" && target === id);
+  if (sent && pushed.length > 0) return asDraft(sent);
+  const overtaken = await whyOvertaken(farm, target, pulls);
+  if (overtaken) return { outcome: "skipped", reason: `nothing was sent, because ${overtaken}` };
+
+  const fork = toRepository(
+    (await github.request(`POST /repos/${repository}/forks`, { default_branch_only: true })).data,
+  );
+  record({ event: "forked", target: id, detail: fork.full_name });
+  const head = `${fork.full_name.split("/")[0]}:${branch}`;
+  const existing = async (): Promise<Pull | undefined> =>
+    (await unlessAbsent(listPulls(github, repository, { head, state: "all" }, 1)))?.find(
+      (pull) => pull.head.ref === branch || pull.head.label === head,
+    );
+  const earlier = await existing();
+  if (earlier) return asDraft(earlier);
+
+  const clone = cloneOf(farm, upstream);
+  const branches = await whenReady(farm, clone, fork);
+  if (!branches) return { waits: "retry", reason: `the fork ${fork.full_name} is not ready after five minutes` };
+  const from = branches.get(branch) ?? "";
+  if (from && from !== commit && !pushed.some((event) => event.commit === from))
+    return { outcome: "failed", reason: `${fork.full_name} has a branch ${branch} with work that is not the farm's` };
+  record({ event: "pushing", target: id, detail: `${branch} to ${fork.full_name}`, commit });
+  await pushBranch(farm, clone, fork, { branch, commit, from });
+
+  try {
+    const draft = { title, body, head, base: upstream.default_branch, draft: true, maintainer_can_modify: true };
+    return asDraft(toPull((await github.request(`POST /repos/${repository}/pulls`, draft)).data));
+  } catch (error) {
+    // The request may have taken effect all the same.
+    const made = await existing();
+    if (made) return asDraft(made);
+    throw error;
+  }
+}
+
+/** Days may have passed since RECON. */
+async function whyOvertaken({ github }: Farm, { upstream, issue }: Target, pulls: Pull[]): Promise<string | undefined> {
+  if (!issue) return undefined;
+  const now = (await unlessAbsent(getIssue(github, upstream.full_name, issue.number))) ?? issue;
+  return whyClosed(now) ?? whyTaken(github, upstream.full_name, now, pulls);
+}
+
+/** A fork is ready when the API knows it and git shows its branches. After some waits, it is enough that git answers. */
+async function whenReady(farm: Farm, clone: string, fork: Upstream): Promise<Map<string, string> | undefined> {
+  for (const [waits, seconds] of forkWaits.entries()) {
+    const isKnown = (await unlessAbsent(getRepository(farm.github, fork.full_name))) !== undefined;
+    const branches = await branchesOf(farm, clone, fork).catch(() => undefined);
+    if (branches && ((isKnown && branches.size > 0) || waits >= 4)) return branches;
+    await sleep(seconds * 1000, undefined, { signal: farm.session.signal });
+  }
+  return undefined;
+}
+
+function asDraft({ number, html_url }: Pull): Outcome {
+  return { outcome: "draft", reason: `pull request #${number}`, url: html_url };
+}
