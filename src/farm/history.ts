@@ -27,6 +27,7 @@ export interface HistoryEvent {
     | "ended";
   /** `owner/repo#123`, or `owner/repo` for an audit. */
   target?: string;
+  /** In words. For `pushing`, the branch as a pull request names it: `owner:branch`. */
   detail: string;
   outcome?: Outcome["outcome"];
   /** The ids of the findings that an outcome is about. */

@@ -55,7 +55,8 @@ async function attempt(
     await fixInWaves(run, baseline);
     if (session.asker.isWaiting) return { waits: "host" };
 
-    const isHeld = ({ tiersUsed }: Task): boolean => tiersUsed >= target.tiersAllowed;
+    const hasStronger = target.tiersAllowed <= tiers.indexOf(maxTier ?? "strong");
+    const isHeld = ({ tiersUsed, edits }: Task): boolean => hasStronger && !edits && tiersUsed >= target.tiersAllowed;
     for (const [task, reason] of run.postponed) if (!isHeld(task)) return { waits: "retry", reason };
     if (run.postponed.size > 0 && !isLast) {
       target.escalation = [...run.postponed.keys()].map(describeSetback).join("\n");

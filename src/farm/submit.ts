@@ -52,9 +52,9 @@ async function send(
   const { id, upstream } = target;
   const [repository, branch] = [upstream.full_name, branchOf(target)];
   const pulls = await recentPulls(github, repository);
-  const sent = pulls.find(({ head, state }) => head.ref === branch && state === "open");
   const pushed = farmHistory().filter(({ event, target }) => event === "pushing" && target === id);
-  if (sent && pushed.length > 0) return asDraft(sent);
+  const sent = pulls.find(({ head }) => pushed.some(({ detail }) => detail === head.label));
+  if (sent) return asDraft(sent);
   const overtaken = await whyOvertaken(farm, target, pulls);
   if (overtaken) return { outcome: "skipped", reason: `nothing was sent, because ${overtaken}` };
 
@@ -76,7 +76,7 @@ async function send(
   const from = branches.get(branch) ?? "";
   if (from && from !== commit && !pushed.some((event) => event.commit === from))
     return { outcome: "failed", reason: `${fork.full_name} has a branch ${branch} with work that is not the farm's` };
-  record({ event: "pushing", target: id, detail: `${branch} to ${fork.full_name}`, commit });
+  record({ event: "pushing", target: id, detail: head, commit });
   await pushBranch(farm, clone, fork, { branch, commit, from });
 
   try {

@@ -58,6 +58,7 @@ test("the template has the sections of the engine's report", async () => {
 test.each([
   ["audit", ["--agent", "--branch", "--base", "--shared-context", "--unsandboxed"]],
   ["fix", ["--severity", "--approve", "--no-commit", "--autonomous", "--shared-context"]],
+  ["farm", ["--issue", "--top", "--env", "--max-tier", "--again", "--auto", "--auto-bypass"]],
   ["resume", ["--shared-context"]],
   ["answer", ["--fail", "-C"]],
   ["gate", ["--approve", "--reject", "--relay"]],
