@@ -13,11 +13,11 @@ interface Clustered {
 export function coverageOf<Item extends Clustered>(items: Item[], isCovered: (item: Item) => boolean): Coverage {
   const covered = items.filter(isCovered).length;
   const share = items.length === 0 ? 0 : covered / items.length;
-  const residuals = residualsOf(items, isCovered);
-  const clusters = residuals.length;
+  const shifts = shiftsOf(items, isCovered);
+  const clusters = shifts.length;
   if (clusters < 2) return { covered, coverage: rounded(share), interval: [0, 1] };
 
-  const variance = (dot(residuals, residuals) * clusters) / (clusters - 1) / items.length ** 2;
+  const variance = (dot(shifts, shifts) * (clusters - 1)) / clusters;
   const size = variance > 1e-12 ? Math.min((share * (1 - share)) / variance, items.length) : clusters;
   const pull = studentQuantile(clusters - 1) ** 2 / size;
   const middle = (share + pull / 2) / (1 + pull);
@@ -32,7 +32,7 @@ export function differenceOf<Item extends Clustered>(
   second: (item: Item) => boolean,
 ): Difference {
   const [a, b] = [coverageOf(items, first), coverageOf(items, second)];
-  const [ofA, ofB] = [residualsOf(items, first), residualsOf(items, second)];
+  const [ofA, ofB] = [shiftsOf(items, first), shiftsOf(items, second)];
   const spread = Math.sqrt(dot(ofA, ofA) * dot(ofB, ofB));
   // Shrunk, since a few pull requests agree perfectly by chance, and the interval would then have no width.
   const correlation = spread > 1e-12 ? (dot(ofA, ofB) / spread) * (1 - 2 / ofA.length) : 0;
@@ -43,11 +43,13 @@ export function differenceOf<Item extends Clustered>(
   return { difference: rounded(difference), interval: [rounded(Math.max(low, -1)), rounded(Math.min(high, 1))] };
 }
 
-/** For each pull request, how many more of its items are covered than the overall share would give. */
-function residualsOf<Item extends Clustered>(items: Item[], isCovered: (item: Item) => boolean): number[] {
+/** The jackknife: for each pull request, how far the share would fall if it were left out. */
+function shiftsOf<Item extends Clustered>(items: Item[], isCovered: (item: Item) => boolean): number[] {
   const share = items.filter(isCovered).length / items.length;
   const clusters = [...groupBy(items, ({ pullRequest }) => pullRequest).values()];
-  return clusters.map((cluster) => cluster.filter(isCovered).length - share * cluster.length);
+  return clusters.map(
+    (cluster) => (cluster.filter(isCovered).length - share * cluster.length) / (items.length - cluster.length || 1),
+  );
 }
 
 function dot(a: number[], b: number[]): number {

@@ -41,7 +41,7 @@ export async function mine(study: Study, shards: Exhibit[][]): Promise<MinedRule
   if (asker.isWaiting || answers.length === 0) return undefined;
 
   const proposals = answers.flatMap(({ rules, job, quotables }) => {
-    const texts = quotables.map((quotable) => ({ ...quotable, text: squeezed(quotable.text) }));
+    const texts = quotables.map((quotable) => ({ ...quotable, text: comparable(quotable.text) }));
     return rules.flatMap((wording) => {
       const evidence = wording.evidence.flatMap((claim) => located(claim, texts));
       if (evidence.length > 0) return [ruleOf(wording, evidence)];
@@ -57,10 +57,15 @@ export async function mine(study: Study, shards: Exhibit[][]): Promise<MinedRule
 
 /** A right quote under a wrong id is moved to the text that holds it. */
 function located(claim: { id: string; quote: string }, texts: Quotable[]): Evidence {
-  const quote = squeezed(claim.quote).replace(/…$/, "");
+  const quote = comparable(claim.quote).replace(/…$/, "");
   const holders = quote.length < shortestQuote ? [] : texts.filter(({ text }) => text.includes(quote));
   const holder = holders.find(({ source }) => source === bareId(claim.id)) ?? holders[0];
   return holder ? [{ source: holder.source, pullRequest: holder.pullRequest, quote }] : [];
+}
+
+/** Models straighten quotation marks as they copy. */
+function comparable(text: string): string {
+  return squeezed(text).replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 }
 
 /** The consolidator words the rules. Their evidence stays what code has checked. */

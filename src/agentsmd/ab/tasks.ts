@@ -12,6 +12,8 @@ import { evenlySpaced, type Part } from "../split.js";
 import { jobSize, type Study } from "../study.js";
 
 const defaultTasks = 5;
+/** Characters: a full draft, a description and the instructions. */
+const implementerPrompt = 20_000;
 /** The merged change and three patches have to fit in one grader's job. */
 export const longestDiff = 16_000;
 
@@ -47,12 +49,13 @@ export async function tasksIn({ session, settings }: Study, part: Part): Promise
 export function costGate(tasks: Task[]): Gate {
   const [implementing, grading] = [tasks.length * arms.length, tasks.length];
   const jobs = implementing + grading;
+  const tokens = estimateTokens(grading * jobSize + implementing * implementerPrompt);
   return {
     name: "ab",
     shown: [
       `--ab implements ${count(tasks.length, "held-out pull request")} (${tasks.map(({ pull }) => `#${pull.number}`).join(", ")}) three times each: with no file, the placebo and the draft.`,
       `Cost, on top of mining and scoring: ${count(jobs, "job")} on the strongest model (${implementing} to implement, ${grading} to grade), and some labelling if their comments were not sampled.`,
-      `Their prompts come to at most about ${figure(estimateTokens(grading * jobSize + implementing * 20_000))} tokens. The code that each implementer reads comes on top, and is usually more.`,
+      `Their prompts come to up to about ${figure(Math.ceil(tokens / 10_000) * 10_000)} tokens. The code that each implementer reads comes on top, and is usually more.`,
       "So few pull requests can show only a large effect.",
     ].join("\n"),
     question: "Spend that on the A/B test? With no, the rest runs without it.",
