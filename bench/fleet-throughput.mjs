@@ -39,7 +39,8 @@ async function measure(size) {
 
 const server = await startServer(scratch);
 try {
-  const [one, four] = [await measure(1), await measure(4)];
+  // Side by side, since both mostly wait for their agents.
+  const [one, four] = await Promise.all([measure(1), measure(4)]);
   console.log(`With ${latency} s a job, four workers have ${(four / one).toFixed(2)} times the throughput of one.`);
   if (four / one < target) process.exitCode = 1;
 } finally {

@@ -13,11 +13,12 @@ import { count } from "../contract/words.js";
 import { limitsOf } from "../jobs/session.js";
 import { loadUserConfig } from "../jobs/user-config.js";
 import { writeAtomically } from "../repo/stored.js";
-import { lookAt, progressOf, workersOf } from "./control.js";
+import { lookAt, progressOf } from "./control.js";
 import { type FleetState, noUsage } from "./messages.js";
 import { type FleetAuditSettings, sharedSchema } from "./options.js";
 import { inputOf, Parcels } from "./parcels.js";
 import { Publisher } from "./publish.js";
+import { setRateLimit, workersOf } from "./queues.js";
 import { planRepos } from "./repos.js";
 import { patiently, type Server, withServer } from "./server.js";
 import type { FleetResult } from "./types.js";
@@ -42,6 +43,7 @@ export async function runFleetAudit(settings: FleetAuditSettings, { onEvent, sig
     const out = resolve(cwd, settings.out ?? "fleet-report");
     // Reports quote code. Writing this now also shows, before anything is spent, that they can be written.
     if (!existsSync(out)) writeAtomically(join(out, ".gitignore"), "*\n");
+    if (settings.jobsPerMinute !== undefined) await setRateLimit(server, settings.jobsPerMinute);
     const id = await start(server, plan, emit, signal);
     const state = await follow(server, id, emit, signal);
     requireAgent(state);

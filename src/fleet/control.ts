@@ -1,16 +1,14 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { UsageError } from "../contract/errors.js";
-import { unique } from "../contract/lists.js";
 import { type FleetState, noUsage, type RepoState, stateQuery } from "./messages.js";
 import type { FleetControlOptions } from "./options.js";
 import { inputOf } from "./parcels.js";
+import { rateLimitOf, workersOf } from "./queues.js";
 import { patiently, type Server, withServer } from "./server.js";
 import type { FleetStatus, RepoProgress } from "./types.js";
 
 /** Longer than a query takes to get past a dead worker. */
 const queryMs = 8000;
-/** `TASK_QUEUE_TYPE_WORKFLOW`. */
-const workflowQueue = 1;
 
 export interface Sighting {
   status: Exclude<FleetStatus["status"], "none">;
@@ -22,7 +20,7 @@ export function readStatus(options: FleetControlOptions): Promise<FleetStatus> {
   return withServer(options, async (server) => {
     const running = await auditIds(server, "ExecutionStatus = 'Running'");
     const id = options.id ?? running[0] ?? (await auditIds(server, "ExecutionStatus != 'ContinuedAsNew'", 1))[0];
-    const fleet = { workers: await workersOf(server), running };
+    const fleet = { workers: await workersOf(server), jobsPerMinute: await rateLimitOf(server), running };
     if (!id) return { schemaVersion: 1, id: null, status: "none", repos: [], usage: noUsage, stale: false, ...fleet };
     const { status, state, stale } = await lookAt(server, id);
     return { schemaVersion: 1, id, status, repos: state.repos.map(progressOf), usage: state.usage, stale, ...fleet };
@@ -66,12 +64,6 @@ export async function lookAt(server: Server, id: string, signal?: AbortSignal): 
 
 export function progressOf({ repo, status, reason, commit, usage }: RepoState): RepoProgress {
   return { repo, status, reason, commit, usage };
-}
-
-export async function workersOf({ client, namespace, taskQueue }: Server): Promise<string[]> {
-  const request = { namespace, taskQueue: { name: taskQueue }, taskQueueType: workflowQueue };
-  const { pollers } = await client.workflowService.describeTaskQueue(request);
-  return unique(pollers.flatMap(({ identity }) => identity ?? [])).sort();
 }
 
 async function executionStatus({ client }: Server, id: string, signal?: AbortSignal): Promise<string> {

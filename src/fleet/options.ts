@@ -45,8 +45,6 @@ export const workerSchema = serverSchema.extend({
   unsandboxed,
   /** Jobs in flight on this worker. */
   concurrency: z.int().positive().optional(),
-  /** For all workers together; the server keeps it. */
-  jobsPerMinute: z.number().positive().optional(),
 });
 
 export const fleetAuditSchema = serverSchema.extend({
@@ -60,6 +58,8 @@ export const fleetAuditSchema = serverSchema.extend({
   out: text,
   /** Jobs handed to Temporal at once. It refuses more than 2,000 pending activities, replays included. */
   concurrency: z.int().positive().max(1500).optional(),
+  /** The rate limit of all workers together. The server keeps it for later audits too; 0 lifts it. */
+  jobsPerMinute: z.number().nonnegative().optional(),
 });
 
 export const fleetControlSchema = serverSchema.extend({ id: text });

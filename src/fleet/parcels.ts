@@ -6,8 +6,8 @@ import { hashContent } from "../contract/hash.js";
 import { grpcCodeOf, grpcNotFound, patiently, type Server } from "./server.js";
 
 const version = 1;
-/** Temporal refuses a payload of over 2 MB, and warns of one over 512 KB. */
-const pageBytes = 500_000;
+/** Temporal refuses a payload of over 2 MB, and warns of one over 256 KB. */
+const pageBytes = 250_000;
 
 /**
  * Values that workers share, though they share no disk. Each is compressed and kept as the input of a workflow that

@@ -31,12 +31,11 @@ export function readRepoList(file: string, cwd: string): { repos: string[]; cwd:
 export function planRepos(lines: string[], cwd: string, emit: Emit): RepoState[] {
   const byAddress = new Map<string, RepoState>();
   for (const line of lines) {
-    const repo = withoutCredentials(line).replace(/^(https?:[^?]*)\?.*/i, "$1");
-    if (repo !== line) {
-      const message = `The credentials in ${repo} were left out, since Temporal would keep them. Workers use their own.`;
+    const state = stateOf(line, cwd);
+    if (state.repo !== line) {
+      const message = `The credentials in ${state.repo} were left out, since Temporal would keep them. Workers use their own.`;
       emit({ type: "notice", level: "warning", message });
     }
-    const state = stateOf(repo, cwd);
     if (!byAddress.has(state.address)) byAddress.set(state.address, state);
   }
   const repos = [...byAddress.values()];
@@ -57,16 +56,24 @@ export function nameOf(address: string): string {
   return [...name].slice(0, 50).join("") || "repository";
 }
 
-function stateOf(repo: string, cwd: string): RepoState {
+function stateOf(line: string, cwd: string): RepoState {
+  const failed = (repo: string, reason: string): RepoState => ({
+    repo,
+    address: repo,
+    status: "failed",
+    reason,
+    usage: noUsage,
+  });
+  const bare = withoutCredentials(line);
+  // A password that holds a slash or a space is not recognised as one, and git could not use it either.
+  if (/^\w+:\/\/[^/[:]*:(?!\d*(\/|$))[^@]*@/.test(bare)) {
+    return failed(bare.replace(/\/\/.*@/, "//"), "Its URL is malformed.");
+  }
+  const repo = bare.replace(/^(https?:[^?]*)\?.*/i, "$1");
   try {
-    // A password with a slash or a space in it is not recognised as one, and git could not use it either.
-    if (/^\w+:\/\/[^/]*:(?!\d*(\/|$))[^@]*@/.test(repo)) {
-      const hidden = repo.replace(/\/\/.*@/, "//");
-      return { repo: hidden, address: hidden, status: "failed", reason: "Its URL is malformed.", usage: noUsage };
-    }
     return { repo, address: remoteAddress(repo, cwd), status: "queued", usage: noUsage };
   } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    return { repo, address: repo, status: "failed", reason: error.problem, usage: noUsage };
+    if (error instanceof UsageError) return failed(repo, error.problem);
+    throw error;
   }
 }

@@ -29,8 +29,8 @@ export function resultLines(result: FleetResult): string[] {
 }
 
 export function statusLines(fleet: FleetStatus): string[] {
-  const { id, status, repos, stale, workers, running } = fleet;
-  const crew = `Workers: ${workers.join(", ") || "none"}`;
+  const { id, status, repos, stale, workers, jobsPerMinute, running } = fleet;
+  const crew = `Workers: ${workers.join(", ") || "none"}${jobsPerMinute ? `; at most ${count(jobsPerMinute, "job")} a minute` : ""}`;
   if (!id) return ["No fleet audit has run on this task queue.", crew];
   const others = running.filter((other) => other !== id);
   return [

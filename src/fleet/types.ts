@@ -43,6 +43,8 @@ export interface FleetStatus {
   stale: boolean;
   /** The workers that asked for work in the last few minutes. */
   workers: string[];
+  /** The rate limit, if there is one. */
+  jobsPerMinute: number | null;
   /** The ids of all audits in progress. */
   running: string[];
 }

@@ -7,7 +7,7 @@ import { depths } from "../../contract/result.js";
 import type { FleetAuditSettings, ServerOptions, WorkerSettings } from "../../fleet/options.js";
 import type { FleetResult } from "../../fleet/types.js";
 import { onShelf } from "../../report/overview.js";
-import { type OutputFlags, positiveNumber, wholeNumber, withEnvFlag, withJson, withRunFlags } from "../flags.js";
+import { type OutputFlags, wholeNumber, withEnvFlag, withJson, withRunFlags } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { printErrorLines, printJson, printLines } from "../output.js";
 import { runWorkflow } from "../run.js";
@@ -20,7 +20,6 @@ export function addFleetCommands(program: Command): void {
   const worker = withServerFlags(program.command("worker").description("work for a fleet, until stopped"));
   withRunFlagsBut(worker, /^--(max-|shared-context|json|concurrency)|^-C/)
     .option("--concurrency <n>", "jobs in flight on this worker (default: 4)", wholeNumber(1))
-    .option("--jobs-per-minute <n>", "the rate limit of all workers together; give each the same", positiveNumber)
     .action(work);
 
   const fleet = program.command("fleet").description("audit many repositories on Temporal workers");
@@ -35,6 +34,7 @@ export function addFleetCommands(program: Command): void {
     .addOption(new Option("--fail-on <severity>", "exit 1 on an upheld finding this severe").choices(severities));
   withRunFlagsBut(withServerFlags(withEnvFlag(audit, "none")), /^--(shared-context|concurrency)/)
     .option("--concurrency <n>", "jobs queued or in flight in the whole fleet (default: 500)", wholeNumber(1))
+    .option("--jobs-per-minute <n>", "the whole fleet's rate limit, from now on; 0 lifts it", wholeNumber(0))
     .action(auditAll);
 
   const control = (name: string, description: string): Command =>

@@ -50,7 +50,6 @@ export async function runWorker(settings: WorkerSettings, { onEvent, signal }: R
 
 async function poll(station: Station, ready: string, signal: AbortSignal | undefined): Promise<void> {
   const { access, namespace, taskQueue } = station.server;
-  const { concurrency = defaultConcurrency, jobsPerMinute } = station.settings;
   const connection = await NativeConnection.connect(access);
   const common = { connection, namespace, maxHeartbeatThrottleInterval: heartbeatMs };
   const workers = [
@@ -67,8 +66,7 @@ async function poll(station: Station, ready: string, signal: AbortSignal | undef
       ...common,
       taskQueue: jobQueueOf(taskQueue),
       activities: { job: activity(station, jobActivity) },
-      maxConcurrentActivityTaskExecutions: concurrency,
-      maxTaskQueueActivitiesPerSecond: jobsPerMinute && jobsPerMinute / 60,
+      maxConcurrentActivityTaskExecutions: station.settings.concurrency ?? defaultConcurrency,
     }),
   ];
   const stop = (): void => {
