@@ -22,7 +22,7 @@ export function clustersOf(suspects: Suspect[]): Cluster[] {
       class: ruling.class,
       signature: displayed(maskSecrets(signature)),
       cells: members.map(({ cell }) => idOf(cell)),
-      reason: maskSecrets(ruling.reason),
+      reason: ruling.reason,
     }),
   );
 }

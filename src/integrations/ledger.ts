@@ -43,7 +43,8 @@ export function publish(state: string, triage: Triage): Partial<IntegrationsResu
   const suspectOf = new Map(suspects.map((suspect) => [suspect.cell, suspect]));
   const cells = matrix.cells.map((cell): GridCell => {
     const suspect = suspectOf.get(cell);
-    return { ...idOf(cell), status: cell.status, ...(suspect && evidenceOf(suspect, clusterOf.get(keyOf(cell)))) };
+    const entry = { host: cell.host, scenario: cell.scenario, status: cell.status };
+    return suspect ? Object.assign(entry, evidenceOf(suspect, clusterOf.get(keyOf(cell)))) : entry;
   });
   const counts = countsOf(matrix.cells);
   const limitations = [...matrix.notes, ...gapsIn(matrix.cells), ...triage.limitations].map(maskSecrets);
@@ -58,9 +59,9 @@ export function publish(state: string, triage: Triage): Partial<IntegrationsResu
 function evidenceOf({ cell, shots, ruling, retry }: Suspect, cluster: string | undefined): Partial<GridCell> {
   return {
     cluster,
-    reason: ruling && maskSecrets(ruling.reason),
+    reason: ruling?.reason,
     retry,
-    failures: failuresOf(cell).map(({ name, errors }) => ({ test: maskSecrets(name), error: presentable(errors) })),
+    failures: failuresOf(cell).map(({ name, errors }) => ({ test: name, error: presentable(errors) })),
     shots: shots.flatMap((shot) => shot ?? []),
   };
 }

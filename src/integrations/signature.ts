@@ -54,7 +54,7 @@ const everywhere: Rule[] = [
     "$1:<port>",
   ],
   [/\b(port|pid|worker|line|col|column)([ =:#]+)\d+/gi, "$1$2<n>"],
-  [/\b0x[\da-f]{6,}\b|(?<![#\w])(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,}\b|\bsha\d+-[\w+/]{20,}=*/gi, "<hash>"],
+  [/\b0x[\da-f]{6,}\b|(?<![#\w])(?=\d*[a-f])[\da-f]{7,}\b|\bsha\d+-[\w+/]{20,}=*/gi, "<hash>"],
   [/\b\d+(?:[.,]\d+)*(?= ?(?:different |differing |changed )?(?:pixels?|px differ))/gi, "<n>"],
   [/(?<=\bratio[ :=]+)[\d.]*\d|\b\d+(?:\.\d+)?(?=% (?:of (?:all |the )?(?:image )?pixels|differ))/gi, "<n>"],
 ];

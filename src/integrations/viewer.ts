@@ -6,6 +6,7 @@ import { type Draft, whyUnanswered } from "../jobs/asker.js";
 import { bullets, section } from "../jobs/prompt.js";
 import { type Role, word } from "../jobs/role.js";
 import type { Session } from "../jobs/session.js";
+import { maskSecrets } from "../report/secrets.js";
 import { imagesOf, type Shot } from "./shots.js";
 import type { Ruling, Suspect } from "./suspects.js";
 
@@ -66,7 +67,11 @@ export async function view(session: Session, suspects: Suspect[], dir: string): 
     const rulings = outcome.answer.rulings.filter(({ id }) => id.trim() === key);
     const ruling = rulings.find(({ verdict }) => verdict !== "drift") ?? rulings[0];
     if (!ruling || ruling.verdict === "unseen") return unviewed(ruling ? "it could not see them" : "it gave no ruling");
-    return { class: ruling.verdict, mark: "scattered change", reason: `A vision model says: ${ruling.reason}` };
+    return {
+      class: ruling.verdict,
+      mark: "scattered change",
+      reason: `A vision model says: ${maskSecrets(ruling.reason)}`,
+    };
   };
   for (const suspect of suspects) {
     const rulings = casesOf(suspect).map(ruleOn);

@@ -1,5 +1,5 @@
 import { groupBy } from "../../contract/lists.js";
-import { type Cell, type CellStatus, idOf, keyOf, type ScenarioUnit, type TestResult } from "./types.js";
+import { type Cell, type CellStatus, keyOf, type ScenarioUnit, type TestResult } from "./types.js";
 
 /** One test of a runner's own report. Its scenario is its `file` or its `title`. */
 export interface Row {
@@ -24,11 +24,11 @@ export function cellsOfRows(rows: Row[], unit: ScenarioUnit | undefined): Cell[]
 
 /** Joins the parts of a cell that is listed more than once, as shards and repeats list it. */
 export function mergeCells(cells: Cell[]): Cell[] {
-  return [...groupBy(cells, keyOf).values()].map((parts) => ({
-    ...idOf(parts[0] as Cell),
-    status: combine(parts.map(({ status }) => status)),
-    tests: parts.flatMap(({ tests }) => tests),
-  }));
+  return [...groupBy(cells, keyOf).values()].map((parts) => {
+    const first = parts[0] as Cell;
+    if (parts.length === 1) return first;
+    return { ...first, status: combine(parts.map(({ status }) => status)), tests: parts.flatMap(({ tests }) => tests) };
+  });
 }
 
 /** A whole is green only if some part passed, and none failed or was left unrun. */

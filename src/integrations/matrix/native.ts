@@ -44,7 +44,7 @@ function cellOf(host: string, { id, status: stated, tests: given }: z.output<typ
     ({ name, status, error }): TestResult => ({
       name: name ?? id,
       status: status === "partial" ? "fail" : status,
-      errors: [error].flat().filter(Boolean).map(textOf),
+      errors: error ? [error].flat().filter(Boolean).map(textOf) : [],
     }),
   );
   // A cell's own word never makes it greener than its tests.

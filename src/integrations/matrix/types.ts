@@ -46,7 +46,7 @@ export function idOf({ host, scenario }: CellId): CellId {
 }
 
 export function keyOf({ host, scenario }: CellId): string {
-  return JSON.stringify([host, scenario]);
+  return `${host.length} ${host} ${scenario}`;
 }
 
 export function nameOf({ host, scenario }: CellId): string {

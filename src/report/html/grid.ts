@@ -1,5 +1,5 @@
 import { groupBy } from "../../contract/lists.js";
-import { count, figure, oneLine } from "../text.js";
+import { count, figure } from "../text.js";
 import { html } from "./markup.js";
 import { dataBlock, pageOf } from "./page.js";
 
@@ -46,12 +46,8 @@ export function renderGrid({ name, date, stop, limitations, clusters, cells }: G
   const data = {
     kinds,
     clusters: clusters.map(({ id, class: kind, signature, reason, leads }) => ({ id, kind, signature, reason, leads })),
-    cells: cells.map((cell) => ({
-      ...cell,
-      host: oneLine(cell.host),
-      scenario: oneLine(cell.scenario),
-      kind: kindOf(cell),
-    })),
+    cells,
+    cellKinds: cells.map(kindOf),
   };
   const verdict = `${figure(cells.filter(isRed).length)} of ${count(cells.length, "cell")} red`;
   const body = html`<header><div><h1><span class="brand">redhanded</span> ${name} <small>${date.slice(0, 10)}</small></h1>

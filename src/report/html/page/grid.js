@@ -1,8 +1,13 @@
-const { kinds, clusters, cells } = JSON.parse(document.getElementById("data").textContent);
+const { kinds, clusters, cells, cellKinds } = JSON.parse(document.getElementById("data").textContent);
+for (const [index, cell] of cells.entries()) cell.kind = cellKinds[index];
 const [grid, detail, filters, zoom] = ["grid", "detail", "filters", "zoom"].map((id) => document.getElementById(id));
-const members = Map.groupBy(cells, (cell) => cell.cluster);
 const order = (key) => new Map([...new Set(cells.map((cell) => cell[key]))].map((id, index) => [id, index]));
 const [hostOrder, scenarioOrder] = [order("host"), order("scenario")];
+cells.sort(
+  (a, b) =>
+    scenarioOrder.get(a.scenario) - scenarioOrder.get(b.scenario) || hostOrder.get(a.host) - hostOrder.get(b.host),
+);
+const members = Map.groupBy(cells, (cell) => cell.cluster);
 const retries = {
   failed: "It failed again when run alone.",
   "failed-otherwise": "Run alone, it failed in another way.",
@@ -41,10 +46,7 @@ function visibleCells() {
 }
 
 function drawGrid() {
-  const shown = visibleCells().toSorted(
-    (a, b) =>
-      scenarioOrder.get(a.scenario) - scenarioOrder.get(b.scenario) || hostOrder.get(a.host) - hostOrder.get(b.host),
-  );
+  const shown = visibleCells();
   const hosts = [...new Set(shown.map(({ host }) => host))].sort((a, b) => hostOrder.get(a) - hostOrder.get(b));
   const columns = new Map(hosts.map((host, index) => [host, index]));
   view.rows = [...Map.groupBy(shown, ({ scenario }) => scenario).values()];
