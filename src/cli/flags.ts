@@ -51,7 +51,7 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
-export function positiveNumber(text: string): number {
+function positiveNumber(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError("Give a number above 0, such as 2.5.");
 }
