@@ -24,6 +24,7 @@ import { patiently, type Server, withServer } from "./server.js";
 import type { FleetResult } from "./types.js";
 
 const defaultConcurrency = 500;
+const noAgent = "No model read the code. Choose one with --agent, here or on the workers.";
 /** Each look costs a query, so they grow rarer as the audit goes on. */
 const lookEveryMs = { first: 500, last: 15_000, share: 0.02 };
 
@@ -52,6 +53,8 @@ export async function runFleetAudit(settings: FleetAuditSettings, { onEvent, sig
     const publisher = new Publisher(out, state.repos);
     for (const repo of state.repos) {
       const result = repo.result ? await parcels.get<AuditResult>(repo.result, signal) : undefined;
+      if (result?.run.agent.name === "none" && !settings.agent)
+        emit({ type: "notice", level: "warning", message: noAgent });
       const expired = repo.result && !result && { status: "failed" as const, reason: "Its result has expired." };
       await publisher.add({ ...progressOf(repo), ...expired }, repo.address, result);
     }
@@ -88,6 +91,7 @@ async function follow(server: Server, id: string, emit: Emit, signal?: AbortSign
   const since = Date.now();
   const told = new Set<string>();
   let progress = "";
+  let unanswered = 0;
   try {
     for (;;) {
       const { status, state, stale } = await lookAt(server, id, signal);
@@ -97,7 +101,8 @@ async function follow(server: Server, id: string, emit: Emit, signal?: AbortSign
         const level = status === "failed" ? "warning" : "info";
         emit({ type: "notice", level, message: `${repo}: ${status}${reason ? ` (${reason})` : ""}` });
       }
-      if (status !== "running") return state;
+      // A cancelled audit's finished repositories are worth a few more tries.
+      if (status !== "running" && (!stale || ++unanswered > 3)) return state;
       const detail = `${ended.length} of ${state.repos.length} repositories, ${count(state.usage.jobs, "job")}`;
       if (!stale && detail !== progress) emit({ type: "stage", stage: "fleet", detail });
       if (!stale) progress = detail;

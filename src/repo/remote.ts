@@ -9,6 +9,8 @@ import { resolveCommit } from "./refs.js";
 const transports = ["file", "git", "http", "https", "ssh"];
 /** How the user reaches their servers. `git()` drops these, with every other `GIT_` variable. */
 const accessVariables = /^GIT_(SSH|ASKPASS$|SSL_|PROXY_SSL_|HTTP_)/;
+/** Git itself would wait for ever on a server that has gone silent. */
+const mostMinutes = { listing: 2, transfer: 60 };
 
 /** One commit of a repository, and the branch whose tip it was. */
 export interface Pin {
@@ -89,10 +91,16 @@ export async function fetchPinned(address: string, pin: Pin, dir: string, signal
 export async function remoteGit(root: string, args: string[], signal?: AbortSignal): Promise<string> {
   const access = Object.entries(process.env).filter(([name]) => accessVariables.test(name));
   const env = { ...Object.fromEntries(access), GIT_ALLOW_PROTOCOL: transports.join(":") };
+  const minutes = args[0] === "ls-remote" ? mostMinutes.listing : mostMinutes.transfer;
+  const overdue = new AbortController();
+  const timer = setTimeout(() => overdue.abort(), minutes * 60_000);
   try {
-    return await git(root, args, { env, signal });
+    return await git(root, args, { env, signal: AbortSignal.any([overdue.signal, ...(signal ? [signal] : [])]) });
   } catch (error) {
     signal?.throwIfAborted();
+    if (overdue.signal.aborted) throw new Error(`git ${args[0]} did not finish within ${minutes} minutes.`);
     throw new Error(withoutCredentials(messageOf(error)));
+  } finally {
+    clearTimeout(timer);
   }
 }

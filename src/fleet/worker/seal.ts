@@ -29,7 +29,7 @@ export function secretsOf(snapshot: Snapshot): Secrets {
  * the repository can follow, so that a quote of it still matches its file. Any other secret is masked for good.
  */
 export function seal<T>(value: T, secrets: Secrets): T {
-  const referenced = replaceAll(value, new Map([...secrets.toReversed(), ...ownSecrets()]));
+  const referenced = replaceAll(value, new Map([...ownSecrets(), ...secrets.toReversed()]));
   return mapStrings(referenced, maskerFor(referenced));
 }
 
