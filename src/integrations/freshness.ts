@@ -1,8 +1,8 @@
 import { lstatSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { listSome } from "../contract/words.js";
-import { git, records } from "../repo/git.js";
-import { resolveCommit } from "../repo/refs.js";
+import { statusOf } from "../fix/git-reads.js";
+import { pathsChanged, resolveCommit } from "../repo/refs.js";
 import type { Repository } from "../repo/types.js";
 import { listWorkTree } from "../repo/work-tree.js";
 import { fenceFor } from "./fence.js";
@@ -36,9 +36,11 @@ export async function checkFreshness(claim: Claim): Promise<{ stop?: Stop; note?
   const namesCommit = repository.isGit && fingerprint !== undefined && /^[\da-f]{7,40}$/i.test(fingerprint);
   const commit = namesCommit ? await resolveCommit(repository.root, fingerprint) : undefined;
   if (commit) {
-    const changed = await changedBetween(claim, [commit, "HEAD"]);
+    const isTested = (path: string): boolean => path !== profileFile && path !== relative(repository.root, claim.file);
+    const changed = (await pathsChanged(repository.root, commit, "HEAD")).filter(isTested);
     if (changed.length > 0) return otherBuild(`It tested ${commit.slice(0, 7)}; HEAD differs in ${listSome(changed)}.`);
-    return staleBy(claim, await changedBetween(claim, ["HEAD"]));
+    const edited = (await statusOf(repository.root)).filter(({ code }) => code !== "??");
+    return staleBy(claim, edited.map(({ path }) => path).filter(isTested));
   }
   const note = "Nothing shows that the matrix is of this build: it has no fingerprint that could be checked.";
   if (!profile) return { note };
@@ -52,11 +54,6 @@ export async function checkFreshness(claim: Claim): Promise<{ stop?: Stop; note?
 
 function otherBuild(why: string): { stop: Stop } {
   return { stop: { reason: "other-build", detail: `The matrix is from another build. ${why} ${remedy}` } };
-}
-
-async function changedBetween({ repository: { root }, file }: Claim, commits: string[]): Promise<string[]> {
-  const changed = records(await git(root, ["diff", "--no-ext-diff", "--name-only", "-z", ...commits, "--"]));
-  return changed.filter((path) => path !== profileFile && path !== relative(root, file));
 }
 
 function staleBy({ repository: { root }, file }: Claim, paths: string[]): { stop?: Stop } {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../contract/errors.js";
@@ -67,8 +68,9 @@ export type Profile = z.output<typeof profileSchema>;
 
 /** Undefined where the repository has none. One that is incomplete is a `UsageError`. */
 export function readProfile(root: string): Profile | undefined {
-  const value = readJsonFile(join(root, profileFile));
-  if (value === undefined) return undefined;
+  const file = join(root, profileFile);
+  if (!existsSync(file)) return undefined;
+  const value = readJsonFile(file) ?? {};
   return validate(profileSchema, value, profileFile, "Complete it; docs/integrations.md describes each key.");
 }
 

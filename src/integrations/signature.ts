@@ -35,7 +35,7 @@ const tellingStep = /^- (waiting for (locator|getBy|frameLocator|selector)|eleme
 /** The message, without stack frames, quoted source, attachments and the log of a runner's own retries. */
 function tellingLines(error: string): string[] {
   const [message = ""] = forTerminal(error.slice(0, 20_000)).split(/^\s*(?:attachment #\d+|Error Context):/m);
-  const lines = message.split("\n").map((line) => line.trim().slice(0, longestLine));
+  const lines = message.split("\n").map((line) => line.trim().slice(0, longestLine).replace(/\s+/g, " "));
   const log = lines.indexOf("Call log:");
   const namesElement = lines.some((line) => line.startsWith("Locator:"));
   return lines
@@ -53,6 +53,7 @@ const everywhere: Rule[] = [
     /(\blocalhost|\b\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\]|::1?|\b(?:ECONN\w+|ETIMEDOUT) [\w.-]+):\d{2,5}\b/g,
     "$1:<port>",
   ],
+  [/(?<=[a-z]\.[a-z]{2,12}):\d{4,5}\b/g, ":<port>"],
   [/\b(port|pid|worker|line|col|column)([ =:#]+)\d+/gi, "$1$2<n>"],
   [/\b0x[\da-f]{6,}\b|(?<![#\w])(?=\d*[a-f])[\da-f]{7,}\b|\bsha\d+-[\w+/]{20,}=*/gi, "<hash>"],
   [/\b\d+(?:[.,]\d+)*(?= ?(?:different |differing |changed )?(?:pixels?|px differ))/gi, "<n>"],
@@ -81,7 +82,7 @@ function mask(line: string, cell: CellId, keepsRoutes: boolean): string {
     return maskPlace(word, cell, keepsRoutes || isValue || isModule) + place.slice(word.length);
   });
   const rules = [...everywhere, ...(isValue ? [] : [duration]), ...(isComparison ? [] : [longNumber])];
-  return rules.reduce((text, [pattern, name]) => text.replace(pattern, name), placed).replace(/\s+/g, " ");
+  return rules.reduce((text, [pattern, name]) => text.replace(pattern, name), placed);
 }
 
 /** `tells` is true where the thing's name is part of the cause. Its folder never is. */
@@ -95,7 +96,11 @@ function maskPlace(place: string, cell: CellId, tells: boolean): string {
   const parts = path.split(/[/\\]/).map((part) => maskPart(part, cell));
   const name = (parts.at(-1) ?? "").replace(/[.-](?=[\w-]{0,7}[\dA-Z])[\w-]{8}(?=\.\w+$)/, ".<hash>");
   const masked = tells && isFile ? `<path>/${name}` : "<path>";
-  if (origin) return origin.replace(/:\d+$/, ":<port>") + (tells && !isFile ? parts.join("/") : `/${masked}`);
+  if (origin)
+    return (
+      origin.replace(/:\d+$/, ":<port>").replace(`//${cell.host}.`, "//<host>.") +
+      (tells && !isFile ? parts.join("/") : `/${masked}`)
+    );
   if (parts.length === 1) return isFile ? name : place;
   if (isFile || diskRoot.test(path)) return masked;
   return path.startsWith("/") ? parts.join("/") : place;
@@ -104,6 +109,6 @@ function maskPlace(place: string, cell: CellId, tells: boolean): string {
 function maskPart(part: string, { host, scenario }: CellId): string {
   const stem = part.replace(/\..*/, "");
   if (part === host || stem === host) return part.replace(host, "<host>");
-  if (stem === scenario && stem !== part) return part.replace(scenario, "<scenario>");
-  return /^\d+$/.test(part) ? "<n>" : part;
+  if (part === scenario || stem === scenario) return part.replace(scenario, "<scenario>");
+  return part.replace(/(?<=^|[_-])\d{1,6}(?=$|[._-])/g, "<n>");
 }

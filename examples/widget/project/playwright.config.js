@@ -13,7 +13,8 @@ export default defineConfig({
   snapshotPathTemplate: "goldens/{projectName}/{arg}{ext}",
   reporter: [["line"], ["json", { outputFile: "test-results/report.json" }]],
   workers: 1,
-  expect: { timeout: 15_000, toHaveScreenshot: { threshold: 0.05 } },
+  timeout: 120_000,
+  expect: { timeout: 60_000, toHaveScreenshot: { threshold: 0.05 } },
   use: { viewport: { width: 480, height: 360 }, launchOptions: { executablePath } },
   projects: ["plain", "element", "iframe", "spa", "ssr"].map((name) => ({
     name,

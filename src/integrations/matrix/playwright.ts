@@ -11,14 +11,15 @@ const list = <Item extends z.ZodType>(item: Item) =>
     .nullish()
     .transform((items) => items ?? []);
 const text = z.string().nullish();
+const outcome = z.enum(["passed", "failed", "timedOut", "skipped", "interrupted"]).nullish();
 const errorSchema = z.object({ message: text, value: text });
 const testSchema = z.object({
   projectName: text,
-  expectedStatus: text,
+  expectedStatus: outcome,
   status: z.enum(["expected", "unexpected", "flaky", "skipped"]).optional(),
   results: list(
     z.object({
-      status: text,
+      status: outcome,
       error: errorSchema.nullish(),
       errors: list(errorSchema),
       attachments: list(z.object({ path: text })),
