@@ -34,7 +34,7 @@ const tellingStep = /^- (waiting for (locator|getBy|frameLocator|selector)|eleme
 
 /** The message, without stack frames, quoted source, attachments and the log of a runner's own retries. */
 function tellingLines(error: string): string[] {
-  const [message = ""] = forTerminal(error.slice(0, 20_000)).split(/^\s*(?:attachment #\d+|Error Context):/m);
+  const [message = ""] = forTerminal(error.slice(0, 20_000)).split(/^ *(?:attachment #\d+|Error Context):/m);
   const lines = message.split("\n").map((line) => line.trim().slice(0, longestLine).replace(/\s+/g, " "));
   const log = lines.indexOf("Call log:");
   const namesElement = lines.some((line) => line.startsWith("Locator:"));
@@ -54,14 +54,22 @@ const everywhere: Rule[] = [
     "$1:<port>",
   ],
   [/(?<=[a-z]\.[a-z]{2,12}):\d{4,5}\b/g, ":<port>"],
+  [
+    /\b((?:request|trace|session|correlation)[ _-]?id[ =:]+|(?:hash|sha|commit|build)[=:] ?)(?=[a-z_-]*\d)[\w-]+/gi,
+    "$1<id>",
+  ],
   [/\b(port|pid|worker|line|col|column)([ =:#]+)\d+/gi, "$1$2<n>"],
   [/\b0x[\da-f]{6,}\b|(?<![#\w])(?=\d*[a-f])[\da-f]{7,}\b|\bsha\d+-[\w+/]{20,}=*/gi, "<hash>"],
   [/\b\d+(?:[.,]\d+)*(?= ?(?:different |differing |changed )?(?:pixels?|px differ))/gi, "<n>"],
   [/(?<=\bratio[ :=]+)[\d.]*\d|\b\d+(?:\.\d+)?(?=% (?:of (?:all |the )?(?:image )?pixels|differ))/gi, "<n>"],
 ];
-const duration: Rule = [
-  /(?<![\w.#-])(?:\d+m ?)?\d+(?:[.,]\d+)* ?(?:[mµn]?s|msecs?|secs?|(?:milli)?seconds?|min(?:ute)?s?)\b/g,
-  "<duration>",
+/** Not for a line that gives an expected or a received value. */
+const timings: Rule[] = [
+  [
+    /(?<![\w.#-])(?:\d+m ?)?\d+(?:[.,]\d+)* ?(?:[mµn]?s|msecs?|secs?|(?:milli)?seconds?|min(?:ute)?s?)\b/g,
+    "<duration>",
+  ],
+  [/\b\d\d?:\d\d:\d\d([.,]\d+)?\b|(?<=\b(?:timeout|elapsed|duration)[=:] ?)[\d.]*\d\b/gi, "<duration>"],
 ];
 /** A hash that happens to have only digits, or a time since the epoch. */
 const longNumber: Rule = [/(?<![#\w])\d{7,}\b/g, "<hash>"];
@@ -76,12 +84,12 @@ const diskRoot =
 function mask(line: string, cell: CellId, keepsRoutes: boolean): string {
   const isValue = /^[-+] |^(expected|received|actual)\b[\w ]{0,20}:/i.test(line);
   const isComparison = isValue || /\bexpected\b/i.test(line);
-  const placed = line.replace(places, (place, offset: number) => {
+  const placed = line.replace(`[${cell.host}]`, "[<host>]").replace(places, (place, offset: number) => {
     const word = place.replace(/[.,:;]+$/, "");
     const isModule = /\b(module|import|resolve)\W{1,3}$/i.test(line.slice(Math.max(offset - 12, 0), offset));
     return maskPlace(word, cell, keepsRoutes || isValue || isModule) + place.slice(word.length);
   });
-  const rules = [...everywhere, ...(isValue ? [] : [duration]), ...(isComparison ? [] : [longNumber])];
+  const rules = [...everywhere, ...(isValue ? [] : timings), ...(isComparison ? [] : [longNumber])];
   return rules.reduce((text, [pattern, name]) => text.replace(pattern, name), placed);
 }
 
@@ -94,7 +102,7 @@ function maskPlace(place: string, cell: CellId, tells: boolean): string {
   if (hasLine && (isFile || origin || /[/\\]/.test(path))) return "<path>";
 
   const parts = path.split(/[/\\]/).map((part) => maskPart(part, cell));
-  const name = (parts.at(-1) ?? "").replace(/[.-](?=[\w-]{0,7}[\dA-Z])[\w-]{8}(?=\.\w+$)/, ".<hash>");
+  const name = (parts.at(-1) ?? "").replace(/[.-](?:[\da-f]{6,}|(?=[\w-]{0,7}[\dA-Z])[\w-]{8})(?=\.\w+$)/, ".<hash>");
   const masked = tells && isFile ? `<path>/${name}` : "<path>";
   if (origin)
     return (
@@ -110,5 +118,6 @@ function maskPart(part: string, { host, scenario }: CellId): string {
   const stem = part.replace(/\..*/, "");
   if (part === host || stem === host) return part.replace(host, "<host>");
   if (part === scenario || stem === scenario) return part.replace(scenario, "<scenario>");
+  if (/^[\da-f]{6,}$/.test(part) && /\d/.test(part)) return "<n>";
   return part.replace(/(?<=^|[_-])\d{1,6}(?=$|[._-])/g, "<n>");
 }

@@ -8,6 +8,7 @@ test.each([
   ["connect ECONNREFUSED 127.0.0.1:4312", "connect ECONNREFUSED 127.0.0.1:50000"],
   ["404 at http://react.test:1/run-1/mount", "404 at http://vue.test:2/run-22/mount"],
   ["no answer from shop.test:4312", "no answer from shop.test:5000"],
+  ["[react] lost after 00:00:03.5, request id r_8fK", "[vue] lost after 00:01:10.25, request id r_1aB"],
   ["listen EADDRINUSE :::3000", "listen EADDRINUSE :::3001"],
   ["ERR_CONNECTION_REFUSED at http://localhost:3000/a", "ERR_CONNECTION_REFUSED at http://localhost:404/b/c"],
   ["GET http://localhost:1234/react/api/7?t=1 gave 404", "GET http://localhost:99/vue/api/812?t=2 gave 404"],
