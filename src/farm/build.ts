@@ -2,25 +2,23 @@ import { messageOf, UsageError } from "../contract/errors.js";
 import { prepareEnvironment } from "../environment/index.js";
 import { resultOf, takeBaseline, testsOf } from "../fix/baseline.js";
 import { type Stage, Worktree } from "../fix/worktree.js";
-import type { Session } from "../jobs/session.js";
 import { detectSuites, type TestRun } from "../runners/index.js";
 import { cloneOf, updateClone } from "./clones.js";
 import { record } from "./history.js";
 import { policyOf, strictestOf, whyRefused } from "./policy.js";
 import { readPolicyFiles, withDefaults } from "./policy-files.js";
 import type { Farm, Outcome, Target } from "./state.js";
-import { checkOut, sessionFor } from "./worktrees.js";
+import { checkOut, emitFor, sessionFor } from "./worktrees.js";
 
 /** Fetches the target, and reads its policy again from the commit that will be worked on. */
 export async function clone(farm: Farm, target: Target): Promise<Outcome | undefined> {
-  const { session } = farm;
-  session.emit({ type: "stage", stage: `${target.id}: clone` });
+  emitFor(farm, target)({ type: "stage", stage: "clone" });
   let base: string;
   try {
     base = await updateClone(farm, target.upstream);
     await checkOut(farm, target, base);
   } catch (error) {
-    session.signal.throwIfAborted();
+    farm.session.signal.throwIfAborted();
     return { outcome: "failed", reason: `it could not be cloned: ${messageOf(error)}` };
   }
   record({ event: "cloned", target: target.id, detail: `${target.upstream.default_branch} at ${base.slice(0, 12)}` });
@@ -35,25 +33,26 @@ export async function clone(farm: Farm, target: Target): Promise<Outcome | undef
 /** Installs the dependencies and takes the baseline, before anything is spent on a model. */
 export async function build(farm: Farm, target: Target, base: string): Promise<Outcome | undefined> {
   const { env = "sandbox", unsandboxed } = farm.settings;
-  let session: Session;
-  try {
-    session = await sessionFor(farm, target);
-  } catch (error) {
-    if (error instanceof UsageError) return { outcome: "unfarmable", reason: error.problem };
-    throw error;
-  }
+  const session = await sessionFor(farm, target).catch(asFailure);
+  if ("outcome" in session) return session;
   const options = { env, unsandboxed, signal: session.signal, onEvent: session.emit };
   const environment = await prepareEnvironment(session.snapshot, options);
   if (environment.kind === "unbuildable") return { outcome: "unfarmable", reason: environment.reason };
 
   session.emit({ type: "stage", stage: "baseline" });
-  return Worktree.at(session, base, async ({ tip }) => {
+  return Worktree.at(session, base, async ({ tip }): Promise<Outcome | undefined> => {
     const baseline = await takeBaseline(tip);
     if (!baseline.hasTests && (await lacksEnvironment(tip)))
       return { outcome: "unfarmable", reason: `its tests cannot run here. ${baseline.notes.join(" ")}` };
     target.baseline = baseline;
     return undefined;
-  });
+  }).catch(asFailure);
+}
+
+/** A repository's broken redhanded settings cost only its own target. */
+function asFailure(error: unknown): Outcome {
+  if (error instanceof UsageError) return { outcome: "failed", reason: error.problem };
+  throw error;
 }
 
 /** A suite that is red because of its code can still be worked on: fixes are compared with it test by test. */

@@ -5,6 +5,7 @@ import { messageOf, UsageError } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
 import { groupBy } from "../contract/lists.js";
 import type { RunHooks } from "../contract/options.js";
+import { count } from "../contract/words.js";
 import { requireSandbox } from "../fix/fix.js";
 import { apiUrl, connectGitHub } from "../github/client.js";
 import { farmHome } from "../jobs/folders.js";
@@ -53,7 +54,8 @@ async function workflow(session: Session, settings: FarmSettings, mode: "start" 
   const github = await connectGitHub({ signal: session.signal, onEvent: session.emit });
   const command = commandOf(settings);
   const saved = loadState(session);
-  const goesOn = saved && (mode === "resume" || (saved.command === command && saved.stops < mostStops));
+  const goesOn =
+    saved && (mode === "resume" || (saved.command === command && isUnfinished(saved) && saved.stops < mostStops));
   const empty = { candidates: [], dropped: [], notes: [], targets: [], decisions: {}, stops: 0 };
   const state: FarmState = { ...(goesOn ? saved : empty), command };
   const farm: Farm = { session, settings, github, state, askers: new Map() };
@@ -73,13 +75,14 @@ async function workflow(session: Session, settings: FarmSettings, mode: "start" 
   const result = resultOf(farm, pauses, gate);
   if (result.status === "partial") state.stops += 1;
   saveState(farm);
-  if (state.targets.every(({ ending }) => ending)) await forget(session);
+  if (!isUnfinished(state)) await clearWorktrees(session);
   return result;
 }
 
 async function begin(farm: Farm): Promise<void> {
   const { session, settings, github, state } = farm;
-  await forget(session);
+  clearState(session);
+  await clearWorktrees(session);
   session.emit({ type: "stage", stage: "recon" });
   if (!github.token) {
     const message = "There is no GitHub login, so the rate limit is low and nothing can be sent. Set GITHUB_TOKEN.";
@@ -96,7 +99,7 @@ async function begin(farm: Farm): Promise<void> {
 /** Works until every target has ended or paused, and puts gates to a person one at a time. Returns the gate that waits. */
 async function workThrough(farm: Farm, pauses: Map<Target, Pause>): Promise<string | undefined> {
   const { settings, state } = farm;
-  while (state.targets.some(({ ending }) => !ending)) {
+  while (isUnfinished(state)) {
     const question = "Clone those marked *, and triage them?";
     const blocked = blockedAt(farm, { name: "RECON", shown: candidateLines(state).join("\n"), question });
     const ready = state.targets.filter((target) => !target.ending && !pauses.has(target));
@@ -117,6 +120,7 @@ async function workThrough(farm: Farm, pauses: Map<Target, Pause>): Promise<stri
 
 /** Targets in one repository take turns, since they share its clone and may share a bug. */
 async function workOnAll(farm: Farm, targets: Target[], pauses: Map<Target, Pause>): Promise<void> {
+  farm.session.emit({ type: "stage", stage: "farm", detail: count(targets.length, "target") });
   const limit = pLimit(lanesOf(farm));
   const lanes = [...groupBy(targets, ({ upstream }) => upstream.full_name).values()].map((lane) =>
     limit(async () => {
@@ -143,9 +147,8 @@ function settle(farm: Farm, target: Target, step: Outcome | Pause, pauses: Map<T
   saveState(farm);
 }
 
-async function forget(session: Session): Promise<void> {
-  clearState(session);
-  await clearWorktrees(session);
+function isUnfinished({ targets }: FarmState): boolean {
+  return targets.some(({ ending }) => !ending);
 }
 
 function commandOf(settings: FarmSettings): string {

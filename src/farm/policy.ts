@@ -91,7 +91,7 @@ export function policyOf(files: PolicyFile[]): Policy {
   const opinions = files.flatMap(opinionsIn);
   const strictest = stances.flatMap((stance) => opinions.find(({ ai }) => ai === stance) ?? [])[0];
   const trailer =
-    /\b((?:[a-z]+-)*(?:assisted|generated)-(?:by|with)|(?:ai|llm)(?:-[a-z]+)+(?=:)|co-(?:authored|developed)-by)\b/i;
+    /\b((?:[a-z]+-){0,2}(?:assisted|generated)-(?:by|with)|(?:ai|llm)(?:-[a-z]+){1,3}(?=:)|co-(?:authored|developed)-by)\b/i;
   const asked = sentences.filter((sentence) => isAboutAi(sentence) || sentence.isNearAi);
   return {
     ai: strictest?.ai ?? "silent",

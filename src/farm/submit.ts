@@ -19,6 +19,7 @@ import {
   type Upstream,
   unlessAbsent,
 } from "./upstream.js";
+import { emitFor } from "./worktrees.js";
 
 /** Seconds between looks at a new fork. GitHub says that one takes at most five minutes. */
 const forkWaits = [1, 2, 4, 8, 15, 30, 60, 60, 60, 60];
@@ -31,7 +32,7 @@ export function branchOf(target: Target): string {
 export async function submit(farm: Farm, target: Target, commit: string, text: Description): Promise<Outcome | Pause> {
   if (!farm.github.token)
     return { waits: "retry", reason: "there is no GitHub login. Set GITHUB_TOKEN, or run `gh auth login`" };
-  farm.session.emit({ type: "stage", stage: `${target.id}: submit` });
+  emitFor(farm, target)({ type: "stage", stage: "submit" });
   try {
     return await send(farm, target, commit, text);
   } catch (error) {

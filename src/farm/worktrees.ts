@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { scopeOf } from "../audit/audit.js";
+import type { Emit } from "../contract/events.js";
 import { hashOf } from "../contract/hash.js";
 import { unique } from "../contract/lists.js";
 import { addWorktree, removeWorktree } from "../fix/git-writes.js";
@@ -37,8 +38,7 @@ export async function sessionFor(farm: Farm, target: Target): Promise<Session> {
     saveRecord(folders, record);
     session.save();
   };
-  const emit: Session["emit"] = (event) =>
-    session.emit(event.type === "stage" ? { ...event, stage: `${target.id}: ${event.stage}` } : event);
+  const emit = emitFor(farm, target);
   const asker =
     farm.askers.get(target) ??
     new Asker({
@@ -49,6 +49,16 @@ export async function sessionFor(farm: Farm, target: Target): Promise<Session> {
     });
   farm.askers.set(target, asker);
   return { ...session, repository, folders, config, snapshot, record, asker, emit, save, confirm: undefined };
+}
+
+/** Names the target in each stage. Stages that overlap become notices, since a new stage restarts the count of jobs. */
+export function emitFor(farm: Farm, { id }: Target): Emit {
+  const { emit } = farm.session;
+  return (event) => {
+    if (event.type !== "stage") return emit(event);
+    if (lanesOf(farm) === 1) return emit({ ...event, stage: `${id}: ${event.stage}` });
+    emit({ type: "notice", level: "info", message: [id, event.stage, event.detail].filter(Boolean).join(": ") });
+  };
 }
 
 /** How many repositories are worked on at once. They share `--concurrency` between them. */

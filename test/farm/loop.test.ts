@@ -205,15 +205,23 @@ loopTest(
 );
 
 loopTest("what cannot be built or cloned is handed back before any job", async () => {
-  const { run } = await world({
+  const { mock, run } = await world({
     "a/needy": shop({ "test/old.test.js": 'require("not-installed-anywhere");\n' }),
     "a/broken": shop({ "package.json": JSON.stringify({ dependencies: { gone: "file:./gone.tgz" } }) }),
+    "a/garbled": shop({ "redhanded.config.json": "{" }),
     "a/empty": { issues: [{ number: 1 }] },
   });
   const agent = model();
-  const done = await run("farm", "--auto-bypass", ...agent.flags);
+  const done = await run("farm", "--auto", "--top", "4", ...agent.flags);
   expect([done.exitCode, agent.jobs()]).toEqual([3, []]);
-  expect(outcomes(done)).toEqual({ "a/needy#1": "unfarmable", "a/broken#1": "unfarmable", "a/empty#1": "failed" });
+  expect(outcomes(done)).toEqual({
+    "a/needy#1": "unfarmable",
+    "a/broken#1": "unfarmable",
+    "a/garbled#1": "failed",
+    "a/empty#1": "failed",
+  });
+  const asked = mock.requests.length;
+  expect([outcomes(await run("resume")), mock.requests.length]).toEqual([outcomes(done), asked]);
 });
 
 loopTest("the host gets every target's jobs in one round, from any folder that has no run of its own", async () => {
