@@ -19,19 +19,23 @@ const repos = Array.from({ length: repositories }, (_, index) => {
 const list = join(scratch, "repos.txt");
 writeFileSync(list, repos.join("\n"));
 
-/** Each size has a task queue of its own, and so reuses none of the other's answers. Timed over the whole command. */
+/** Each size has a task queue of its own, and so reuses none of the other's answers. */
 async function measure(size) {
+  const agent = benchAgent(`agent-${size}`, latency * 1000);
   const fleet = ["--temporal", server.address, "--task-queue", `fleet-of-${size}`];
-  const flags = [...fleet, ...benchAgent(`agent-${size}`, latency * 1000).flags, "--concurrency", "1"];
   const homes = Array.from({ length: size }, (_, index) => join(scratch, `worker-${size}-${index}`));
-  const workers = await Promise.all(homes.map((home) => startWorker(home, flags)));
+  const start = (home) => startWorker(home, [...fleet, ...agent.flags, "--concurrency", "1"]);
+  const workers = await Promise.all(homes.map(start));
   try {
-    const began = performance.now();
+    const began = Date.now();
     const args = ["fleet", "audit", list, ...fleet, "--no-prove", "--json"];
-    const { usage } = resultOf(await onMachine(join(scratch, `client-${size}`), args));
-    const seconds = (performance.now() - began) / 1000;
-    console.log(`${size} × 1 job at a time: ${usage.jobs} jobs in ${seconds.toFixed(0)} s, at ${load()}`);
-    return usage.jobs / seconds;
+    const { jobs } = resultOf(await onMachine(join(scratch, `client-${size}`), args)).usage;
+    const events = agent.events();
+    const [whole, working] = [(Date.now() - began) / 1000, (events.at(-1).at - events[0].at) / 1000];
+    console.log(
+      `${size} × 1 job at a time: ${jobs} jobs; ${whole.toFixed(0)} s for the command, ${working.toFixed(0)} s from first job to last; ${load()}`,
+    );
+    return { whole: jobs / whole, working: jobs / working };
   } finally {
     await Promise.all(workers.map((worker) => worker.stop()));
   }
@@ -41,8 +45,11 @@ const server = await startServer(scratch);
 try {
   // Side by side, since both mostly wait for their agents.
   const [one, four] = await Promise.all([measure(1), measure(4)]);
-  console.log(`With ${latency} s a job, four workers have ${(four / one).toFixed(2)} times the throughput of one.`);
-  if (four / one < target) process.exitCode = 1;
+  const [whole, working] = [four.whole / one.whole, four.working / one.working];
+  console.log(
+    `With ${latency} s a job, four workers have ${whole.toFixed(2)} times the throughput of one; ${working.toFixed(2)} from first job to last.`,
+  );
+  if (whole < target) process.exitCode = 1;
 } finally {
   await server.stop();
   rmSync(scratch, { recursive: true, force: true });

@@ -27,7 +27,6 @@ async function startGateway(target: string, apiKey: string) {
   const paths = ["ca.pem", "leaf.pem", "leaf.key"].map((name) => join(dir, name));
   const [ca, cert, key] = paths.map((path) => readFileSync(path));
 
-  const upstream = connect(`http://${target}`).on("error", () => {});
   const gateway = createSecureServer({ ca, cert, key, requestCert: true, rejectUnauthorized: true });
   gateway.on("stream", (stream, { authorization, ...headers }) => {
     stream.on("error", () => {});
@@ -35,6 +34,8 @@ async function startGateway(target: string, apiKey: string) {
       const refusal = { ":status": 200, "content-type": "application/grpc", "grpc-status": "16" };
       return stream.resume().respond({ ...refusal, "grpc-message": "Wrong key" }, { endStream: true });
     }
+    // One for each call, because the server ends every connection after five minutes.
+    const upstream = connect(`http://${target}`).on("error", () => {});
     const call = upstream.request({ ...headers, ":scheme": "http" }).on("error", () => stream.destroy());
     let trailers = {};
     call.on("trailers", (sent) => {
@@ -46,13 +47,10 @@ async function startGateway(target: string, apiKey: string) {
       stream.respond(response, { waitForTrailers: true });
       call.pipe(stream.on("wantTrailers", () => stream.sendTrailers(trailers)));
     });
-    stream.on("close", () => call.close(8)).pipe(call);
+    stream.on("close", () => upstream.destroy()).pipe(call);
   });
   await new Promise<void>((resolve) => gateway.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => {
-    upstream.destroy();
-    gateway.close();
-  });
+  onTestFinished(() => void gateway.close());
   return [
     ...["--temporal", `127.0.0.1:${(gateway.address() as AddressInfo).port}`, "--tls-server-name", "fleet.test"],
     ...["--tls-ca", paths[0], "--tls-cert", paths[1], "--tls-key", paths[2]],
