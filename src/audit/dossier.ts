@@ -6,11 +6,12 @@ import { byPlace } from "../findings/rank.js";
 import type { Draft, Subject } from "../jobs/asker.js";
 import { fenced, section } from "../jobs/prompt.js";
 import { enclosing } from "./hunt/exhibits.js";
+import { capacityOf } from "./hunt/pack.js";
 import type { Scene } from "./scene.js";
 import { around, joinPlaces, lineAt } from "./source.js";
 
 /** A file up to this many bytes is shown whole. */
-const shownWhole = 24_000;
+const shownWhole = { usual: 24_000, quick: 6_000 };
 
 /** A finding, as the skeptic, the referee and the prover are asked about it. */
 export interface Case extends Subject {
@@ -29,7 +30,7 @@ export function packCases<C extends Case>(scene: Scene, cases: C[], mostInAJob: 
   const weightOf = (group: C[]): number =>
     Math.max(
       group.length / mostInAJob,
-      sum(placesOf(scene, group), (place) => scene.source.sizeOf(place)) / scene.jobSize,
+      sum(placesOf(scene, group), (place) => scene.source.sizeOf(place)) / capacityOf(scene),
     );
   const groups = [...groupBy(cases, ({ finding }) => finding.file).values()].flatMap((inFile) => {
     const parts = Math.min(Math.ceil(weightOf(inFile)), inFile.length);
@@ -77,11 +78,12 @@ export function draftCases(scene: Scene, verb: string, cases: Case[], ...more: s
 }
 
 function placesOf(scene: Scene, cases: Case[]): Place[] {
-  const { source, jobSize } = scene;
+  const { source, jobSize, depth } = scene;
+  const longestWhole = Math.min(shownWhole[depth === "quick" ? "quick" : "usual"], jobSize / 2);
   return joinPlaces(
     cases.flatMap(({ finding }) => {
       const { file, promise } = finding;
-      const isShort = (source.file(file)?.bytes ?? 0) <= Math.min(shownWhole, jobSize / 2);
+      const isShort = (source.file(file)?.bytes ?? 0) <= longestWhole;
       const code = isShort
         ? [source.whole(file)]
         : [enclosing(scene, finding, 40), around(finding, 15), { file, startLine: 1, endLine: 25 }];

@@ -11,7 +11,7 @@ import { type RefereeRuling, referee } from "./roles/referee.js";
 import { type SkepticRuling, skeptic } from "./roles/skeptic.js";
 import type { Scene } from "./scene.js";
 
-const findingsInAJob = 20;
+const findingsInAJob = { usual: 20, quick: 45 };
 /** The skeptic leaves as much for the referee as it takes itself. */
 const forTheReferee: Reserve = { share: 0.15, jobs: 1 };
 
@@ -24,10 +24,17 @@ export interface Judged {
 /** A role's ruling, or why there is none. */
 type Vote<Ruling> = Ruling | { verdict: "missing"; reason: string; wasAsked: boolean };
 
-/** Has the skeptic and then the referee rule on each finding. Neither sees what the other said. */
+/**
+ * Has the skeptic and then the referee rule on each finding. Neither sees what the other said.
+ * The quick depth does without the skeptic, who costs as much as the referee and seldom changes an outcome.
+ */
 export async function judge(scene: Scene, findings: Finding[]): Promise<Judged[]> {
   const { session } = scene;
   const cases = rank(findings).map((finding) => caseOf(scene, finding));
+  if (scene.depth === "quick") {
+    const rulings = await poll(scene, referee, cases);
+    return cases.map((subject) => decide(subject.finding, undefined, rulings(subject)));
+  }
   const challenges = await poll(scene, skeptic, cases, forTheReferee);
   const challenged = cases.filter((subject) => {
     const vote = challenges(subject);
@@ -47,7 +54,7 @@ async function poll<R extends typeof skeptic | typeof referee>(
   const outcomes: Map<string, Outcome<z.output<R["answer"]>>> = await scene.session.asker.ask<Case, R["answer"]>({
     role,
     subjects: cases,
-    pack: (open) => packCases(scene, open, findingsInAJob),
+    pack: (open) => packCases(scene, open, findingsInAJob[scene.depth === "quick" ? "quick" : "usual"]),
     draft: (batch) => draftCases(scene, role.name === "skeptic" ? "challenge" : "rule on", batch),
     desk: scene.desk,
     reserve,
@@ -68,23 +75,23 @@ async function poll<R extends typeof skeptic | typeof referee>(
   };
 }
 
-/** It takes both votes to confirm a finding, and both, on sound grounds, to dismiss one. */
-function decide(claimed: Finding, challenge: Vote<SkepticRuling>, ruling: Vote<RefereeRuling>): Judged {
+/** It takes every vote to confirm a finding, and two, on sound grounds, to dismiss one. */
+function decide(claimed: Finding, challenge: Vote<SkepticRuling> | undefined, ruling: Vote<RefereeRuling>): Judged {
   const unsettled = (finding: Finding, reason: string): Judged => ({
     finding: { ...finding, status: "possible", reason },
     isProvable: false,
   });
-  if (challenge.verdict === "missing") return unsettled(claimed, challenge.reason);
+  if (challenge?.verdict === "missing") return unsettled(claimed, challenge.reason);
   if (ruling.verdict === "missing") return unsettled(claimed, ruling.reason);
 
-  const isDisproved = challenge.verdict === "disproved";
+  const isDisproved = challenge?.verdict === "disproved";
   const finding: Finding = {
     ...claimed,
     severity: ruling.severity,
     confidence: ruling.confidence,
     likelihood: ruling.likelihood ?? undefined,
     silent: ruling.silent ?? undefined,
-    against: (isDisproved ? challenge.reason : challenge.against) || ruling.against || claimed.against,
+    against: (isDisproved ? challenge.reason : challenge?.against) || ruling.against || claimed.against,
   };
   if (ruling.verdict === "unsure") return unsettled(finding, `The referee was unsure: ${ruling.reason}`);
   if (ruling.verdict === "bug") {
@@ -99,6 +106,7 @@ function decide(claimed: Finding, challenge: Vote<SkepticRuling>, ruling: Vote<R
   }
 
   const verdict = ruling.verdict === "intentional" ? "intentional" : "not a bug";
+  if (!challenge) return unsettled(finding, `The referee alone ruled it ${verdict}: ${ruling.reason}`);
   if (!isDisproved)
     return unsettled(
       finding,

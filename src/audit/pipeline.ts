@@ -126,17 +126,16 @@ function describeRun(scene: Scene, found: Finding[]): RunInfo {
 }
 
 function describeVerification(
-  { session, stages, sandbox }: Scene,
+  { session, stages, sandbox, depth }: Scene,
   found: Finding[],
 ): Pick<RunInfo, "method" | "limitations"> {
   if (session.staff.agents.length === 0) return { method: [], limitations: [] };
   const judged = found.filter(({ source, category }) => source === "hunter" || category !== "compile");
+  const judges = depth === "quick" ? "a referee" : "a skeptic and then a referee, in separate jobs";
   const method =
     judged.length === 0
       ? []
-      : [
-          `Each quote was checked against its file, and ${count(judged.length, "finding")} went to a skeptic and then a referee, in separate jobs.`,
-        ];
+      : [`Each quote was checked against its file, and ${count(judged.length, "finding")} went to ${judges}.`];
   if (!stages.prove) return { method, limitations: ["Proofs were turned off, so no finding was tested."] };
   if (!sandbox.sandbox)
     return {

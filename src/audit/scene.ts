@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import type { Config } from "../contract/config.js";
 import type { Finding } from "../contract/finding.js";
+import { sum } from "../contract/lists.js";
 import type { Depth, Rejection } from "../contract/result.js";
 import { count, listSome } from "../contract/words.js";
 import { type Dismissal, readDismissals } from "../findings/dismissals.js";
@@ -21,6 +22,8 @@ import { Source } from "./source.js";
 
 /** Characters of code in one job: about 1,900 lines. A hunter that is given more reads each line less closely. */
 const jobSize = 72_000;
+/** Bytes of code, about 30,000 lines. */
+const largeFrom = 1_000_000;
 
 /** One snapshot under audit, and all that the stages share. */
 export interface Scene extends Equipment {
@@ -32,6 +35,8 @@ export interface Scene extends Equipment {
   stages: Config["stages"];
   /** The most code that one job may carry, in characters. */
   jobSize: number;
+  /** Whether there is so much to read closely that a quick audit uses its largest jobs. */
+  isLarge: boolean;
   source: Source;
   graph: Graph;
   catalogs: Catalogs;
@@ -106,6 +111,7 @@ export async function setScene(
     depth: settings.depth ?? config.depth ?? "standard",
     stages,
     jobSize: Math.min(jobSize, ...windows),
+    isLarge: sum(snapshot.files, ({ inScope, tier, bytes }) => (inScope && tier !== 3 ? bytes : 0)) > largeFrom,
     source,
     graph,
     catalogs,

@@ -2,18 +2,19 @@ import { chunk, groupBy, sum } from "../../contract/lists.js";
 import type { Scene } from "../scene.js";
 import type { Unit } from "./units.js";
 
-const mostFiles = 50;
-/** Skimming is cheap, and the quick depth trades attention for cost, so their jobs are larger. */
-const roomier = 1.5;
+const filesInAJob = 50;
+/** Skimming is cheap, and the quick depth trades attention for cost, so their jobs are this many times larger. */
+const roomier = { skim: 1.5, quick: 1.5, quickAndLarge: 3 };
 
 /** Whether one hunter can take all of this at once, in which case no later pass has anything to add. */
 export function fitsOneJob(scene: Scene, units: Unit[]): boolean {
   const close = units.filter(({ skim }) => !skim);
+  const mostFiles = mostFilesOf(scene);
   return (
     close.length <= mostFiles &&
     units.length <= 2 * mostFiles &&
     sizeOf(close) <= capacityOf(scene) &&
-    sizeOf(units) <= capacityOf(scene, roomier)
+    sizeOf(units) <= capacityOf(scene, roomier.skim)
   );
 }
 
@@ -22,6 +23,7 @@ export function packUnits(scene: Scene, units: Unit[]): Unit[][] {
   if (fitsOneJob(scene, units)) return [units];
   const close = units.filter(({ skim }) => !skim);
   const capacity = capacityOf(scene);
+  const mostFiles = mostFilesOf(scene);
   const byFile = groupBy(close, ({ file }) => file);
   const urgency = new Map(close.map((unit, index) => [unit, index]));
   const left = new Set(close);
@@ -48,7 +50,7 @@ export function packUnits(scene: Scene, units: Unit[]): Unit[][] {
     }
     jobs.push(job);
   }
-  const skimCapacity = capacityOf(scene, roomier);
+  const skimCapacity = capacityOf(scene, roomier.skim);
   const skimmed = chunk(
     units.filter(({ skim }) => skim),
     skimCapacity,
@@ -68,8 +70,13 @@ export function neighboursOf({ graph }: Scene, file: string): string[] {
   ];
 }
 
-/** A model with a small context window gets no extra room. */
-function capacityOf({ jobSize, depth, session }: Scene, factor = depth === "quick" ? roomier : 1): number {
+function mostFilesOf({ depth, isLarge }: Scene): number {
+  return filesInAJob * (depth === "quick" && isLarge ? roomier.quickAndLarge : 1);
+}
+
+/** Characters of code in one job. A model with a small context window gets no extra room. */
+export function capacityOf({ jobSize, depth, isLarge, session }: Scene, least = 1): number {
+  const factor = Math.max(least, depth === "quick" ? roomier[isLarge ? "quickAndLarge" : "quick"] : 1);
   return Math.min(jobSize * factor, ...session.staff.agents.flatMap(({ contextTokens }) => contextTokens ?? []));
 }
 
