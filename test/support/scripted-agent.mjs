@@ -1,5 +1,6 @@
 // A `command` agent for tests. Its script is an ES module that exports a function for any role it wants to play,
-// taking the job and returning the answer, or a string to print as it is. Every job is appended to the log.
+// taking the job and returning the answer, or a string to print as it is. `other` plays the roles that are not
+// an audit's. Every job is appended to the log.
 import { appendFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
@@ -17,5 +18,5 @@ const agreeable = {
   prover: () => ({ proofs: [] }),
 };
 const script = await import(pathToFileURL(scriptPath));
-const answer = await (script[job.role] ?? agreeable[job.role])(job, each);
+const answer = await (script[job.role] ?? agreeable[job.role] ?? script.other)(job, each);
 console.log(typeof answer === "string" ? answer : JSON.stringify(answer));
