@@ -1,8 +1,8 @@
 import { messageOf, UsageError } from "../contract/errors.js";
-import { prepareEnvironment } from "../environment/index.js";
-import { resultOf, takeBaseline, testsOf } from "../fix/baseline.js";
+import { classifyFailure, prepareEnvironment } from "../environment/index.js";
+import { resultOf, takeBaseline } from "../fix/baseline.js";
 import { type Stage, Worktree } from "../fix/worktree.js";
-import { detectSuites, type TestRun } from "../runners/index.js";
+import { detectSuites } from "../runners/index.js";
 import { cloneOf, updateClone } from "./clones.js";
 import { record } from "./history.js";
 import { policyOf, strictestOf, whyRefused } from "./policy.js";
@@ -58,8 +58,6 @@ function asFailure(error: unknown): Outcome {
 /** A suite that is red because of its code can still be worked on: fixes are compared with it test by test. */
 async function lacksEnvironment(stage: Stage): Promise<boolean> {
   if (!stage.snapshot.files.some(({ kind }) => kind === "test")) return false;
-  const isEnvironment = (run: TestRun): boolean =>
-    run.kind === "unavailable" || testsOf(run).some(({ cause }) => cause === "environment");
   const results = await Promise.all(detectSuites(stage.snapshot).map((suite) => resultOf(stage, suite)));
-  return results.some(({ run }) => isEnvironment(run));
+  return results.some(({ run }) => classifyFailure(run) === "environment");
 }
