@@ -2,6 +2,8 @@
 import {
   ActivityFailure,
   ApplicationFailure,
+  CancellationScope,
+  CancelledFailure,
   condition,
   continueAsNew,
   defineQuery,
@@ -55,7 +57,10 @@ export async function fleetAudit(state: FleetState): Promise<FleetState> {
     for (let repo = open.shift(); repo && !run.isDraining(); repo = open.shift()) await run.audit(repo);
   };
   await Promise.all(open.slice(0, reposAtOnce).map(lane));
-  return state.repos.some(isOpen) ? continueAsNew<typeof fleetAudit>(state) : state;
+  if (!state.repos.some(isOpen)) return state;
+  // A request to cancel does not carry over to the next run.
+  if (CancellationScope.current().consideredCancelled) throw new CancelledFailure("The audit was cancelled.");
+  return continueAsNew<typeof fleetAudit>(state);
 }
 
 /** One run of the workflow, up to its end or its continuation. */

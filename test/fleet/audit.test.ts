@@ -26,7 +26,7 @@ let at: string[];
 
 beforeAll(async () => {
   if (!temporal.present) return;
-  server = await startServer(makeFolder(), { "limit.historyCount.suggestContinueAsNew": 8 });
+  server = await startServer(makeFolder(), { "limit.historyCount.suggestContinueAsNew": 2 });
   at = ["--temporal", server.address];
   const start = () => startWorker(makeFolder(), [...at, ...agent.flags, "--concurrency", "1"], { TEAM_KEY: workerKey });
   workers = await Promise.all([start(), start()]);
