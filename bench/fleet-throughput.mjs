@@ -1,15 +1,14 @@
 // Jobs a minute with one worker and with four, each taking one job at a time from an agent of fixed latency.
-// Both get as many repositories for each worker, so both stay busy and run for about as long.
-// Usage: node bench/fleet-throughput.mjs [latency in seconds = 75] [repositories for each worker = 2]
+// Usage: node bench/fleet-throughput.mjs [latency in seconds = 30] [repositories = 8]
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onMachine, startServer, startWorker } from "../test/fleet/cluster.mjs";
 import { benchAgent, commitFolder, load, resultOf, scratch } from "./fleet-common.mjs";
 
-const [latency = 75, reposEach = 2] = process.argv.slice(2).map(Number);
+const [latency = 30, repositories = 8] = process.argv.slice(2).map(Number);
 const target = 3.2;
 
-const repos = Array.from({ length: 4 * reposEach }, (_, index) => {
+const repos = Array.from({ length: repositories }, (_, index) => {
   const dir = join(scratch, "repos", `repo-${index}`);
   mkdirSync(dir, { recursive: true });
   const source = `export function over(amount) {\n  if (amount > ${index} + 100) {\n    return true;\n  }\n  return false;\n}\n`;
@@ -17,11 +16,11 @@ const repos = Array.from({ length: 4 * reposEach }, (_, index) => {
   commitFolder(dir);
   return dir;
 });
+const list = join(scratch, "repos.txt");
+writeFileSync(list, repos.join("\n"));
 
 /** Each size has a task queue of its own, and so reuses none of the other's answers. */
 async function measure(size) {
-  const list = join(scratch, `repos-${size}.txt`);
-  writeFileSync(list, repos.slice(0, size * reposEach).join("\n"));
   const agent = benchAgent(`agent-${size}`, latency * 1000);
   const fleet = ["--temporal", server.address, "--task-queue", `fleet-of-${size}`];
   const homes = Array.from({ length: size }, (_, index) => join(scratch, `worker-${size}-${index}`));
