@@ -15,6 +15,9 @@ const findingsInAJob = { usual: 20, quick: 45 };
 /** The skeptic leaves as much for the referee as it takes itself. */
 const forTheReferee: Reserve = { share: 0.15, jobs: 1 };
 
+/** Begins the reason of a bug that is both low and rare. Most are nitpicks, so one is proven and fixed only by name. */
+export const tooSlight = "Too slight and too rare to be worth a proof:";
+
 export interface Judged {
   finding: Finding;
   /** The referee ruled it a bug and no ruling is missing, so a test can prove it, even after a split vote. */
@@ -94,6 +97,8 @@ function decide(claimed: Finding, challenge: Vote<SkepticRuling> | undefined, ru
     against: (isDisproved ? challenge.reason : challenge?.against) || ruling.against || claimed.against,
   };
   if (ruling.verdict === "unsure") return unsettled(finding, `The referee was unsure: ${ruling.reason}`);
+  if (ruling.verdict === "bug" && ruling.severity === "low" && ruling.likelihood === "rare")
+    return unsettled(finding, `${tooSlight} ${ruling.reason}`);
   if (ruling.verdict === "bug") {
     const doubt = isDisproved
       ? "Split vote: the skeptic ruled against it, and the referee for it:"

@@ -13,6 +13,7 @@ import { exhibitPass } from "./hunt/exhibits.js";
 import { type Coverage, describe, huntAll } from "./hunt/index.js";
 import { type Hunt, runPass } from "./hunt/pass.js";
 import { siblingExhibits } from "./hunt/siblings.js";
+import { tooSlight } from "./judge.js";
 import type { AuditSettings } from "./options.js";
 import { fileOutcomes } from "./outcomes.js";
 import { reconcile } from "./reconcile.js";
@@ -100,6 +101,7 @@ async function investigate(scene: Scene, statics: StaticResults): Promise<{ cove
 function describeRun(scene: Scene, found: Finding[]): RunInfo {
   const { session, snapshot, record, sandbox, depth } = scene;
   const verification = describeVerification(scene, found);
+  const slight = found.filter(({ reason }) => reason?.startsWith(tooSlight)).length;
   return {
     repository: session.repository.name,
     commit: snapshot.commit,
@@ -114,6 +116,11 @@ function describeRun(scene: Scene, found: Finding[]): RunInfo {
     limitations: unique([
       ...(scene.settings.sharedContext ? [sharedContextNote] : []),
       ...verification.limitations,
+      ...(slight > 0
+        ? [
+            `Listed as possible, for being both low and rare: ${count(slight, "bug")}. \`redhanded fix <id>\` proves and fixes one.`,
+          ]
+        : []),
       ...record.limitations,
       ...(snapshot.absent.length > 0
         ? [`Submodules that are not checked out were not audited: ${listSome(snapshot.absent, 20)}.`]

@@ -1,3 +1,4 @@
+import { tooSlight } from "../audit/judge.js";
 import { type Finding, isAtLeast, isDesign } from "../contract/finding.js";
 import { asDismissed } from "../findings/dismissals.js";
 import { isPatched, reopen } from "../findings/fixes.js";
@@ -47,7 +48,9 @@ export async function tasksFor(run: Run, findings: Finding[]): Promise<Task[]> {
 
   return [...new Map(findings.map((finding) => [finding.id, finding])).values()].map((given): Task => {
     const dismissal = dismissalOf.get(given.id);
-    const current = dismissal ? asDismissed(given, dismissal) : given;
+    const isWanted = named.has(given.id) && given.status === "possible" && given.reason?.includes(tooSlight);
+    const wanted: Finding = isWanted ? { ...given, status: "confirmed", reason: undefined } : given;
+    const current = dismissal ? asDismissed(given, dismissal) : wanted;
     const passed = passedOver(current);
     const finding = passed?.kind === "left" ? current : reopen(current);
     const isDiagnostic = finding.source !== "hunter" && finding.category === "compile" && !finding.proof;
