@@ -13,6 +13,8 @@ When asked to find bugs, or to audit, scan or review this codebase for them, rea
 
 When asked to fix the bugs that it found, read \`${canonicalFolder}/fix-bugs/SKILL.md\` and follow it.
 
+The same folder has \`farm-bugs\`, to fix open bugs in other GitHub projects; \`mine-agents-md\`, to draft an AGENTS.md from review history; and \`triage-matrix\`, to triage a failing host by scenario test matrix.
+
 <!-- End of the section written by \`redhanded install\`. -->
 `;
 

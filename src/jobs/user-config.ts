@@ -8,15 +8,19 @@ import { validate } from "../contract/options.js";
 import { readJsonFile } from "../repo/json-file.js";
 import { writeAtomically } from "../repo/stored.js";
 
+const roleNames = [
+  ...["context", "hunter", "skeptic", "referee", "prover", "fixer", "assessor"],
+  ...["miner", "consolidator", "attacker", "labeller", "scorer", "implementer", "grader"],
+  ...["viewer", "repairer"],
+] as const;
+
 const userConfigSchema = z.strictObject({
   version: z.literal(1).default(1),
   agent: z.enum(agentNames).optional(),
   /** Each agent's settings, whichever way it is chosen. */
   agents: z.partialRecord(z.enum(agentNames), agentSettingsSchema.omit({ name: true })).default({}),
   /** Roles that go to another agent or model than the rest. */
-  roles: z
-    .partialRecord(z.enum(["context", "hunter", "skeptic", "referee", "prover", "fixer"]), agentSettingsSchema)
-    .default({}),
+  roles: z.partialRecord(z.enum(roleNames), agentSettingsSchema).default({}),
   limits: limitsSchema.default({}),
   concurrency: z.int().positive().optional(),
   catalogs: z.array(z.string().min(1)).default([]),

@@ -12,7 +12,7 @@ type Flags = OutputFlags & Partial<Record<Tool | "all" | "global" | "check" | "f
 const toolNames: Record<Tool, string> = { claude: "Claude Code", codex: "Codex", opencode: "OpenCode" };
 
 export function addInstallCommands(program: Command): void {
-  withPlaces(program.command("install").description("write or update the find-bugs and fix-bugs skills"))
+  withPlaces(program.command("install").description("write or update the Agent Skills"))
     .option("--check", "write nothing; exit 1 if the installed skills differ")
     .addOption(new Option("--force", "replace edited files too, and save a copy of each").conflicts("check"))
     .action((flags: Flags) => (flags.check ? runCheck(flags) : runInstall(flags)));
