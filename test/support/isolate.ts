@@ -7,7 +7,8 @@ import { afterAll } from "vitest";
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "redhanded-test-")));
 for (const name of Object.keys(process.env)) {
-  if (/^(REDHANDED|ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|GEMINI|GOOGLE|GIT_|GITHUB_(TOKEN|API_URL)|GH_)/.test(name)) delete process.env[name];
+  if (/^(REDHANDED|ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|GEMINI|GOOGLE|GIT_|GITHUB_(TOKEN|API_URL)|GH_)/.test(name))
+    delete process.env[name];
 }
 Object.assign(process.env, {
   TEST_SCRATCH: scratch,
