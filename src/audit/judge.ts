@@ -27,16 +27,18 @@ export interface Judged {
 /** A role's ruling, or why there is none. */
 type Vote<Ruling> = Ruling | { verdict: "missing"; reason: string; wasAsked: boolean };
 
-/**
- * Has the skeptic and then the referee rule on each finding. Neither sees what the other said.
- * The quick depth does without the skeptic, who costs as much as the referee and seldom changes an outcome.
- */
+/** The skeptic costs as much as the referee and seldom changes an outcome. A reported symptom has too few findings to save on. */
+export function hasSkeptic({ depth, settings }: Scene): boolean {
+  return depth !== "quick" || settings.issue !== undefined;
+}
+
+/** Has the skeptic and then the referee rule on each finding. Neither sees what the other said. */
 export async function judge(scene: Scene, findings: Finding[]): Promise<Judged[]> {
   const { session } = scene;
   const cases = rank(findings).map((finding) => caseOf(scene, finding));
-  if (scene.depth === "quick") {
+  if (!hasSkeptic(scene)) {
     const rulings = await poll(scene, referee, cases);
-    return cases.map((subject) => decide(subject.finding, undefined, rulings(subject)));
+    return cases.map((subject) => decide(scene, subject.finding, undefined, rulings(subject)));
   }
   const challenges = await poll(scene, skeptic, cases, forTheReferee);
   const challenged = cases.filter((subject) => {
@@ -44,7 +46,7 @@ export async function judge(scene: Scene, findings: Finding[]): Promise<Judged[]
     return !session.asker.isWaiting && (vote.verdict !== "missing" || vote.wasAsked);
   });
   const rulings = await poll(scene, referee, challenged);
-  return cases.map((subject) => decide(subject.finding, challenges(subject), rulings(subject)));
+  return cases.map((subject) => decide(scene, subject.finding, challenges(subject), rulings(subject)));
 }
 
 async function poll<R extends typeof skeptic | typeof referee>(
@@ -79,7 +81,12 @@ async function poll<R extends typeof skeptic | typeof referee>(
 }
 
 /** It takes every vote to confirm a finding, and two, on sound grounds, to dismiss one. */
-function decide(claimed: Finding, challenge: Vote<SkepticRuling> | undefined, ruling: Vote<RefereeRuling>): Judged {
+function decide(
+  { settings }: Scene,
+  claimed: Finding,
+  challenge: Vote<SkepticRuling> | undefined,
+  ruling: Vote<RefereeRuling>,
+): Judged {
   const unsettled = (finding: Finding, reason: string): Judged => ({
     finding: { ...finding, status: "possible", reason },
     isProvable: false,
@@ -97,8 +104,9 @@ function decide(claimed: Finding, challenge: Vote<SkepticRuling> | undefined, ru
     against: (isDisproved ? challenge.reason : challenge?.against) || ruling.against || claimed.against,
   };
   if (ruling.verdict === "unsure") return unsettled(finding, `The referee was unsure: ${ruling.reason}`);
-  if (ruling.verdict === "bug" && ruling.severity === "low" && ruling.likelihood === "rare")
-    return unsettled(finding, `${tooSlight} ${ruling.reason}`);
+  // A bug that somebody has met and reported is not too rare.
+  const isSlight = ruling.severity === "low" && ruling.likelihood === "rare" && settings.issue === undefined;
+  if (ruling.verdict === "bug" && isSlight) return unsettled(finding, `${tooSlight} ${ruling.reason}`);
   if (ruling.verdict === "bug") {
     const doubt = isDisproved
       ? "Split vote: the skeptic ruled against it, and the referee for it:"

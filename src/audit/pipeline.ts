@@ -13,7 +13,7 @@ import { exhibitPass } from "./hunt/exhibits.js";
 import { type Coverage, describe, huntAll } from "./hunt/index.js";
 import { type Hunt, runPass } from "./hunt/pass.js";
 import { siblingExhibits } from "./hunt/siblings.js";
-import { tooSlight } from "./judge.js";
+import { hasSkeptic, tooSlight } from "./judge.js";
 import type { AuditSettings } from "./options.js";
 import { fileOutcomes } from "./outcomes.js";
 import { reconcile } from "./reconcile.js";
@@ -132,13 +132,11 @@ function describeRun(scene: Scene, found: Finding[]): RunInfo {
   };
 }
 
-function describeVerification(
-  { session, stages, sandbox, depth }: Scene,
-  found: Finding[],
-): Pick<RunInfo, "method" | "limitations"> {
+function describeVerification(scene: Scene, found: Finding[]): Pick<RunInfo, "method" | "limitations"> {
+  const { session, stages, sandbox } = scene;
   if (session.staff.agents.length === 0) return { method: [], limitations: [] };
   const judged = found.filter(({ source, category }) => source === "hunter" || category !== "compile");
-  const judges = depth === "quick" ? "a referee" : "a skeptic and then a referee, in separate jobs";
+  const judges = hasSkeptic(scene) ? "a skeptic and then a referee, in separate jobs" : "a referee alone";
   const method =
     judged.length === 0
       ? []

@@ -51,9 +51,7 @@ export async function huntAll(hunt: Hunt): Promise<Coverage> {
     );
   }
   if (depth === "quick") {
-    record.limitations.push(
-      "At --depth quick, no separate cross-file, formula or route pass is made, and no skeptic is asked.",
-    );
+    record.limitations.push("At --depth quick, no separate cross-file, formula or route pass is made.");
     return { units, outcomes };
   }
   if (stages.crossFile) {
