@@ -24,14 +24,13 @@ export const arms = {
   plain: { title: "Plain prompt", config: noGraph, find: findPlainly, fix: fixPlainly },
   redhanded: engine("redhanded", {}),
   quick: engine("redhanded, quick", quick),
-  "no-graph": engine("redhanded, quick, no graph", quick, noGraph),
+  "no-graph": { title: "Quick hunt, no graph, unjudged", config: noGraph, find: huntOnly },
   "no-model": engine("redhanded, no model", { agent: "none", agentCommand: undefined }),
 };
 
-function engine(title, options, config) {
+function engine(title, options) {
   return {
     title,
-    config,
     async find(bench, run) {
       const result = await audit({ ...bench.agentOptions, ...options, cwd: run.repo, paths: run.target.scope });
       if (result.status === "waiting") return queueJobs(bench, run);
@@ -55,6 +54,24 @@ function engine(title, options, config) {
       const endings = result.findings.filter(({ id }) => findings.some((asked) => asked.id === id));
       return { dir, endings: endings.map(({ id, status, reason }) => ({ id, status, reason })) };
     },
+  };
+}
+
+/** The graph serves the hunt, so this arm stops before the referee and reports every claim whose quote is in the code. */
+async function huntOnly(bench, run) {
+  const options = { ...bench.agentOptions, ...quick, cwd: run.repo, paths: run.target.scope };
+  const stop = new AbortController();
+  const onEvent = ({ stage }) => stage === "referee" && stop.abort();
+  const hunted = await audit({ ...options, onEvent, signal: stop.signal }).catch((error) => {
+    if (!stop.signal.aborted) throw error;
+  });
+  if (hunted?.status === "waiting") return queueJobs(bench, run);
+  const { files, findings } = hunted ?? (await audit({ ...options, maxJobs: 0 }));
+  const unreviewed = files.find(({ outcome }) => outcome === "unreviewed");
+  if (unreviewed) return { failure: `${unreviewed.file} was not reviewed: ${unreviewed.reason}` };
+  return {
+    findings: findings.map((finding) => ({ ...asReported(finding), stage: "reported" })),
+    usage: usageOf(join(run.repo, ".bugaudit")),
   };
 }
 

@@ -41,7 +41,8 @@ program
     `some of ${Object.keys(arms).join(", ")} (default: all; no-graph on large targets only)`,
     list,
   )
-  .action(async ({ arms: named, ...agentOptions }) => {
+  .option("--no-fix", "only find; fixing runs each project's whole test suite several times")
+  .action(async ({ arms: named, fix, ...agentOptions }) => {
     const unknown = named?.find((name) => !Object.hasOwn(arms, name));
     if (unknown) throw new UsageError(`There is no arm ${unknown}.`, `Use ${Object.keys(arms).join(", ")}.`);
     const bench = benchOf(defined(agentOptions));
@@ -49,7 +50,7 @@ program
       agentOptions.agent === "none" ? name === "no-model" : isLarge || name !== "no-graph";
     for (const target of chosenTargets()) {
       const names = named ?? Object.keys(arms).filter((name) => isUsual(name, target));
-      const isDone = await advance(bench, target, names);
+      const isDone = await advance(bench, target, names, { fix });
       console.error(`${target.id}: ${isDone ? "done" : "unfinished"}`);
       if (!isDone) process.exitCode = agentOptions.agent === "host" ? exitCode.waiting : exitCode.partial;
     }

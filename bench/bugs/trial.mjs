@@ -10,7 +10,7 @@ import { layOut } from "./releases.mjs";
 const dirOf = (bench, target, name) => join(bench.dir, "runs", target.id, name);
 
 /** Starts the named arms, and goes on with any that were started before. True once the target's trial is stored. */
-export async function advance(bench, target, names) {
+export async function advance(bench, target, names, { fix = true } = {}) {
   const started = Object.keys(arms).filter((name) => names.includes(name) || existsSync(dirOf(bench, target, name)));
   const runs = Object.fromEntries(started.map((name) => [name, placeFor(bench, target, name, arms[name].config)]));
   const results = {};
@@ -25,7 +25,7 @@ export async function advance(bench, target, names) {
   const worth = await appraise(bench, judges, founds, sorted);
 
   const fixes = {};
-  for (const name of ["plain", founds.redhanded ? "redhanded" : "quick"].filter((name) => founds[name])) {
+  for (const name of ["plain", founds.redhanded ? "redhanded" : "quick"].filter((name) => fix && founds[name])) {
     fixes[name] = await kept(runs[name], "fixed", () =>
       fixAndCheck(bench, runs[name], arms[name], founds[name], sorted),
     );

@@ -129,6 +129,14 @@ test("a failed run is counted as failed, and not as a miss", async () => {
   expect(tables(figures)).toContain("| Known bugs found † | 1 of 2, 50% (9–91) | – |");
 });
 
+test("the no-graph arm stops before the referee, and reports every claim", async () => {
+  const agent = scriptedAgent(roles);
+  const bench = benchWith(agent);
+  await advance(bench, target, ["no-graph"]);
+  expect(agent.jobs().map(({ role }) => role)).toEqual(["hunter", "sort", "worth"]);
+  expect(measure(bench, [target]).groups[0].rows[0]).toMatchObject({ found: { count: 2 }, jobs: { total: 1 } });
+});
+
 test("a host's job waits in the queue, and its answer is stored with its metered tokens", async () => {
   const bench = { dir: makeFolder(), agentOptions: { agent: "host" } };
   expect(await advance(bench, target, ["plain"])).toBe(false);
