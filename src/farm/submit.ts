@@ -14,6 +14,7 @@ import {
   isPassing,
   listPulls,
   type Pull,
+  repositoryOf,
   toPull,
   toRepository,
   type Upstream,
@@ -53,7 +54,9 @@ async function send(
   const { id, upstream } = target;
   const [repository, branch] = [upstream.full_name, branchOf(target)];
   const pulls = await recentPulls(github, repository);
-  const pushed = farmHistory().filter(({ event, target }) => event === "pushing" && target === id);
+  const pushed = farmHistory().filter(
+    ({ event, target, detail }) => event === "pushing" && target === id && detail.endsWith(`:${branch}`),
+  );
   const sent = pulls.find(({ head }) => pushed.some(({ detail }) => detail === head.label));
   if (sent) return asDraft(sent);
   const overtaken = await whyOvertaken(farm, target, pulls);
@@ -94,7 +97,10 @@ async function send(
 /** Days may have passed since RECON. */
 async function whyOvertaken({ github }: Farm, { upstream, issue }: Target, pulls: Pull[]): Promise<string | undefined> {
   if (!issue) return undefined;
-  const now = (await unlessAbsent(getIssue(github, upstream.full_name, issue.number))) ?? issue;
+  const now = await unlessAbsent(getIssue(github, upstream.full_name, issue.number));
+  if (!now) return "the issue is gone";
+  const home = repositoryOf(now) ?? upstream.full_name;
+  if (home.toLowerCase() !== upstream.full_name.toLowerCase()) return `it has moved to ${home}`;
   return whyClosed(now) ?? whyTaken(github, upstream.full_name, now, pulls);
 }
 
