@@ -31,7 +31,7 @@ export type Assessment = z.output<typeof assessor.answer>;
 
 const mostRoutineLines = 20;
 const securityWords =
-  /\b(security|vulnerab\w+|exploit\w*|attackers?|CVE-\d+|CWE-\d+|GHSA-\w+|XSS|CSRF|SSRF|XXE|RCE|ReDoS|(?<!dependency )injection|cross-site|(path|directory) traversal|zip slip|prototype pollution|denial[- ]of[- ]service|privilege escalation|auth\w* bypass|open redirect|use[- ]after[- ]free|(buffer|heap) overflow|timing attack|code execution)\b/i;
+  /\b(security|vulnerab\w+|exploit\w*|attackers?|CVE-\d+|CWE-\d+|GHSA-\w+|XSS|CSRF|SSRF|XXE|RCE|ReDoS|(?<!dependency[-_ ])injection|cross[-_ ]site|(path|directory)[-_ ]traversal|zip[-_ ]slip|prototype[-_ ]pollution|denial[-_ ]of[-_ ]service|privilege[-_ ]escalation|auth\w*[-_ ]bypass|open[-_ ]redirect|use[-_ ]after[-_ ]free|(buffer|heap)[-_ ]overflow|timing[-_ ]attack|code[-_ ]execution)(e?s)?\b/i;
 
 /** Why a target looks like a security bug, if it does. One sign is enough, since a model may leave out the tag. */
 export function securitySign({ issue, bugs = [] }: Target): string | undefined {
@@ -79,6 +79,7 @@ export async function doubtsAbout(farm: Farm, target: Target, repair: Repair | u
   const doubts = [
     farm.settings.autoBypass && "no person is there to judge",
     !repair && "it has no verified patch",
+    repair && repair.fixed.length < (target.bugs?.length ?? 0) && "the patch leaves one of its bugs unfixed",
     !(isConfined && repair?.fixed.every(({ proof }) => proof)) && "it has no proof that ran in the sandbox",
     !assessment && "no model assessed it",
     assessment && (!assessment.routine || changed > mostRoutineLines) && "the patch is not routine",
@@ -90,17 +91,17 @@ export async function doubtsAbout(farm: Farm, target: Target, repair: Repair | u
 }
 
 /** GitHub's own setting. Undefined when it would not say. */
-async function takesPrivateReports({ github }: Farm, { upstream }: Target): Promise<boolean | undefined> {
+export async function takesPrivateReports({ github }: Farm, { upstream }: Target): Promise<boolean | undefined> {
   const request = github.request(`GET /repos/${upstream.full_name}/private-vulnerability-reporting`);
   return unlessAbsent(request).then(
-    (reply) => reply?.data.enabled === true,
+    (reply) => reply && reply.data.enabled === true,
     () => undefined,
   );
 }
 
 export function advisoryFor(target: Target, repair: Repair | undefined): string {
   const { upstream, issue, assessment, policy, base = "" } = target;
-  const bugs = (repair?.fixed ?? target.bugs ?? []).map((finding) => maskFinding(finding));
+  const bugs = (target.bugs ?? []).map((bug) => maskFinding(repair?.fixed.find(({ id }) => id === bug.id) ?? bug));
   const steps = assessment?.route.map((step, index) => `${index + 1}. ${inline(step)}`).join("\n");
   const where = policy.privateReports
     ? `The project's policy: ${inline(describeCitation(policy.privateReports))}`
