@@ -3,7 +3,7 @@ import { inert } from "../fix/commits.js";
 import { code, inline } from "../report/markdown/escape.js";
 import { maskFinding } from "../report/secrets.js";
 import { shorten } from "../report/text.js";
-import { aboutAi, checkbox, negation, type Policy, wantsPerson } from "./policy.js";
+import { aboutAi, checkbox, type Policy } from "./policy.js";
 
 export interface Submission {
   fixed: Finding[];
@@ -18,6 +18,8 @@ export interface Submission {
   /** A security fix says what changes, and not how to use the bug. */
   isDiscreet: boolean;
   isUnattended: boolean;
+  /** Some of the issue's bugs are left, so merging must not close it. */
+  isPartial?: boolean;
 }
 
 export interface Description {
@@ -36,16 +38,27 @@ const headings: [Topic, RegExp][] = [
   ["issue", /issue|related|fixes/i],
 ];
 
+const ai = "(an? )?(generative )?(AI|LLMs?)([- ](tools?|assistance|assistants?|agents?|help))?";
+const change = "this (PR|pull request|change|contribution|patch)";
+const made = "(assisted|generated|written|created|made)";
+const statements = [
+  `(${ai} (was|were) used|(I|${change}) (have )?use[ds] ${ai})( (in|for|to (write|create|generate)) ${change})?`,
+  `(${change} (is|was|contains|includes) )?((AI|LLM)[- ]${made}( code| content)?|${made} (by|with|using) ${ai})`,
+];
+/** A whole label that says only that AI was used. */
+const disclosure = new RegExp(`^(yes[,:] )?(${statements.join("|")})$`, "i");
+
 /** Written by code from what was verified, so that it claims nothing else. It never signs off or pledges for a person. */
 export function describe(submission: Submission): Description {
   const { policy, issue, tool, isConventional, isDiscreet, isUnattended } = submission;
   const fixed = submission.fixed.map((finding) => maskFinding(finding));
-  const subject = `${isConventional ? "fix" : "Fix"}: ${inert(fixed[0]?.title ?? "").replace(/\.$/, "")}`;
+  const topic = isDiscreet ? "a small correction" : inert(fixed[0]?.title ?? "").replace(/\.$/, "");
+  const subject = `${isConventional ? "fix" : "Fix"}: ${topic}`;
   const title = [policy.titleTag, shorten(subject, 120)].filter(Boolean).join(" ");
   const trailer = policy.trailer && `${policy.trailer}: ${trailerValue(policy.trailer, tool)}`;
   const explained = isDiscreet ? [] : fixed.map(({ what }) => shorten(inert(what), 600));
   const parts: Record<Topic, string[]> = {
-    issue: issue ? [`Fixes #${issue}`] : [],
+    issue: issue ? [`${submission.isPartial ? "Part of" : "Fixes"} #${issue}`] : [],
     summary: isDiscreet ? ["A small correction, with its test."] : explained.map(inline),
     tests: [describeTests(fixed, submission.hasTests)],
     ai: [
@@ -108,8 +121,7 @@ function topicOf(heading: string): string {
 /** Only a box that says no more than that AI was used is ticked. */
 function answerBox(line: string): string {
   const label = line.replace(checkbox, "").trim();
-  const isPledge = wantsPerson.test(label) || /\b(read|agree|certify|confirm|sign\w*|follow\w*)\b/i.test(label);
-  const isDisclosure = aboutAi.test(label) && !negation.test(label) && !isPledge;
+  const isDisclosure = disclosure.test(label.replace(/[*_]|\.$/g, ""));
   return `- [${isDisclosure ? "x" : " "}] ${inline(shorten(inert(label), 300))}`;
 }
 

@@ -92,6 +92,7 @@ async function propose(farm: Farm, target: Target, repaired: Repair, isDiscreet:
     isConventional: await usesConventionalSubjects(root, base),
     isDiscreet,
     isUnattended,
+    isPartial: repaired.fixed.length < (target.bugs?.length ?? 0),
   });
   const commit = await commitAsOne(root, base, repaired.tip, text.message, branchOf(target));
   const shown = [
