@@ -42,6 +42,8 @@ const kinds = {
 };
 
 export function kindOf(file: string): keyof typeof kinds | undefined {
+  // An index of documentation for models, and no policy.
+  if (/^llms\.txt$/i.test(posix.basename(file))) return undefined;
   const stem = posix.basename(file).replace(/\.(md|markdown|rst|txt|adoc)$/i, "");
   if (kinds.template.test(posix.basename(posix.dirname(file)))) return "template";
   return (Object.keys(kinds) as (keyof typeof kinds)[]).find((kind) => kinds[kind].test(stem));
@@ -56,22 +58,25 @@ export const aboutAi = anyOf(
   /\b(automated|bot) (pull requests?|PRs?|contributions?|submissions?)/,
   /\b(KI|IA)\b|人工智能|人工知能|大模型|인공지능|нейросет|(?<![а-я])ИИ(?![а-я])/,
 );
-const aboutContributing = /contribut|pull request|\bPRs?\b|patch|submi/i;
+const aboutContributing = /contribut|pull request|\bPRs?\b|\bpatch|submi|(generated|written|assisted) code/i;
 const forbids = anyOf(
   /(\b(not|never|no longer|cannot|unable to)|n['’]t)\s+(\w+\s+){0,2}(accept|allow|permit|welcome|merge|review|consider|tolerate|want|use\b|submit|send|open\b|contribute|contain|include)/,
   /\b(prohibit|forbid|disallow|refus|reject|declin|unwelcome|unacceptable|ban(s|ned)?\b|zero[- ]tolerance|refrain)/,
   /\b(will|may|shall|are|get)s? (\w+ ){0,2}(closed|deleted|ignored)\b|\bwe (\w+ )?close\b/,
   /\bno[- ](generative |use of )?(ai|llms?|genai|copilot|chatgpt)\b(?![- ](policy|restriction))/,
-  /\b(not|never|n['’]t) (be |been )?(\w+ )?(generated|written|produced|created) (by|with|using)\b|\bnot (ai|llm)[- ]/,
+  /\b(accept|allow|permit|welcome|merge)s? (no|none|neither)\b/,
+  /(\b(not|never)|n['’]t) (be |been )?(\w+ )?(generated|written|produced|created) (by|with|using)\b|\bnot (ai|llm)[- ]/,
 );
 /** What makes a refusal less than total. */
 const condition = anyOf(
-  /\b(unless|undisclosed|unreviewed|untested|unverified|low[- ](effort|quality)|blindly|fully|entirely|purely|solely|autonomous|unattended)\b/,
+  /\b(unless|undisclosed|unreviewed|untested|unverified|low[- ](effort|quality)|blindly|purely|solely|autonomous|unattended)\b/,
+  /(?<!(partially|partly|in part) or )\b(fully|entirely)\b(?!.{0,40}\bor (partial|partly|in part))/,
   /\bwithout (\w+ ){0,2}(disclos|human|understand|oversight|supervis|test|verif)/,
   /\b(you|they) (\w+ )?(not|cannot|can['’]t|don['’]t|haven['’]t) (\w+ )?(understand|explain|review|test|read)/,
 );
-const denial = /\b(not|never|n['’]t) (\w+ )?(prohibit|forbid|ban|reject|disallow)/i;
-export const wantsPerson = anyOf(
+const nonDisclosure = /(?<!\bor )\bundisclosed\b(?! or\b)|\b(without|unless) (\w+ ){0,3}disclos/gi;
+const denial = /(\b(not|never)|n['’]t) (\w+ )?(prohibit|forbid|ban|reject|disallow)/i;
+const wantsPerson = anyOf(
   /\bhumans?\b|\ba (real )?person\b|\b(personally|yourself|own words|manually)\b/,
   /\b(understand|understood|explain|accountable|responsib\w+|reviewed|verified|vouch)\b/,
   /\b(you|must|should|please) (\w+ ){0,2}(review|verify|check)\b|\b(prior|first) (approval|permission)|\b(ask|discuss)\w* (\w+ ){0,3}first/,
@@ -80,9 +85,9 @@ const permits =
   /\b(welcome[sd]?|allow(ed|s)?|accept(ed|s|able)?|permit(ted|s)?|encouraged?|fine|okay|may use|can use|free to)\b/i;
 const wantsDisclosure = /\b(disclos|declare|mention|indicate|say so|state (that|which|whether|so)|trailer)|-by:/i;
 const hedges =
-  /\b(discourag|avoid|undecided|not (yet )?decided|case[- ]by[- ]case|maybe|might|sometimes|depend|only|prefer|rather|not|never)|n['’]t/i;
+  /\b(discourag|avoid|undecided|not (yet )?decided|case[- ]by[- ]case|maybe|might|sometimes|depend|only|prefer|rather|not|never|(no|none|neither|nor)\b)|n['’]t/i;
 export const checkbox = /^[-*+] \[[ x]\]/i;
-export const negation = /\b(no|not|none|never|without)\b|n['’]t/i;
+const negation = /\b(no|not|none|never|without)\b|n['’]t/i;
 
 export function policyOf(files: PolicyFile[]): Policy {
   const rules = files.filter(({ file }) => kindOf(file) !== "general");
@@ -96,7 +101,7 @@ export function policyOf(files: PolicyFile[]): Policy {
   return {
     ai: strictest?.ai ?? "silent",
     citation: strictest && cite(strictest),
-    privateReports: privateReportsIn(rules),
+    privateReports: privateReportsIn(rules) ?? privateReportsIn(files),
     trailer: asked.flatMap(({ quote }) => (negation.test(quote) ? [] : (trailer.exec(quote)?.[1] ?? [])))[0],
     titleTag: onAi.flatMap(
       (quote) => (/\btitle/i.test(quote) && /\[(?:AI|LLM)[\w -]{0,20}\]/i.exec(quote)?.[0]) || [],
@@ -131,6 +136,8 @@ export function whyRefused({ ai, citation }: Policy): string | undefined {
 
 interface Sentence extends Citation {
   isHeading: boolean;
+  /** The heading that it stands under. */
+  heading: string;
   /** It follows a mention of AI, under the same heading. */
   isNearAi: boolean;
 }
@@ -166,7 +173,8 @@ function stanceOf(sentence: Sentence, kind: ReturnType<typeof kindOf>): Stance |
 
   if (checkbox.test(quote)) return isNamed && wantsPerson.test(quote) ? "human" : undefined;
   if (forbids.test(quote)) {
-    if (condition.test(quote)) return /disclos/i.test(quote) && !wantsPerson.test(quote) ? "allowed" : "human";
+    if (condition.test(quote))
+      return condition.test(quote.replace(nonDisclosure, "")) || wantsPerson.test(quote) ? "human" : "allowed";
     const isMixed =
       denial.test(quote) || (permits.test(quote.split(forbids)[0] ?? "") && /\b(but|though)\b/i.test(quote));
     return isNamed && !isMixed ? "refused" : "unclear";
@@ -180,13 +188,17 @@ function stanceOf(sentence: Sentence, kind: ReturnType<typeof kindOf>): Stance |
 /** A security policy counts as asking for private reports unless it plainly says otherwise. */
 function privateReportsIn(files: PolicyFile[]): Citation | undefined {
   const discreet =
-    /privat|confidential|responsibl\w+ disclos|coordinated|advisor|e-?mail|\w@\w|(not|n['’]t|never) .{0,40}(public|issue)/i;
-  const isOnSecurity = ({ file, quote }: Sentence) => kindOf(file) === "security" || /secur|vulnerab/i.test(quote);
+    /privat|confidential|responsibl\w+ disclos|coordinated|advisor|e-?mail|\w@\w|(not|n['’]t|never|avoid|instead of|rather than) .{0,40}(public|issue)/i;
+  const isOnSecurity = ({ file, heading, quote }: Sentence) =>
+    kindOf(file) === "security" || /secur|vulnerab/i.test(`${heading} ${quote}`);
   const asked = files.flatMap(sentencesOf).find((sentence) => isOnSecurity(sentence) && discreet.test(sentence.quote));
   if (asked) return cite(asked);
   const policy = files.find(({ file }) => kindOf(file) === "security");
-  if (!policy || /\bpublic (issue|pull request)|\b(open|send) a pull request/i.test(policy.text ?? ""))
-    return undefined;
+  const invites = ({ quote }: Sentence) =>
+    /\bpublic (issue|pull request)|\b(open|send) a pull request/i.test(quote) &&
+    !hedges.test(quote) &&
+    !forbids.test(quote);
+  if (!policy || sentencesOf(policy).some(invites)) return undefined;
   return { file: policy.file, line: 1, quote: "(the project has a security policy)" };
 }
 
@@ -195,15 +207,21 @@ function sentencesOf({ file, text = "" }: PolicyFile): Sentence[] {
   const sentences: Sentence[] = [];
   let open: Sentence | undefined;
   let isNearAi = false;
+  let heading = "";
+  // A line such as "We do not accept:" is part of each item under it.
+  let leadIn = "";
   for (const [index, written] of text.split(/\r?\n/).entries()) {
-    const line = written.replace(/<!--|-->|\*\*|__|^\s*>|(?<=\s)[*_](?=\w)|(?<=\w)[*_](?=\s)/g, "").trim();
+    const line = written.replace(/<!--|-->|\*\*|__|^\s*>|(?<!\w)[*_](?=\w)|(?<=\S)[*_](?!\w)/g, "").trim();
     const isHeading = /^#+ /.test(line);
-    if (isHeading) isNearAi = false;
-    if (!line || /^(#+|[-*+]|\d+\.) /.test(line)) open = undefined;
+    if (isHeading) [isNearAi, heading] = [false, line];
+    const isItem = /^([-*+]|\d+\.) /.test(line);
+    if (line && !isItem && !/^\s/.test(written)) leadIn = line.endsWith(":") && forbids.test(line) ? `${line} ` : "";
+    if (!line || isHeading || isItem) open = undefined;
     for (const part of line.split(/(?<=[.!?])(?<!e\.g\.|i\.e\.|A\.I\.)\s+/).filter(Boolean)) {
       if (open) open.quote += ` ${part}`;
       else {
-        open = { file, line: index + 1, quote: part, isHeading, isNearAi };
+        const quote = isItem && !checkbox.test(line) ? leadIn + part : part;
+        open = { file, line: index + 1, quote, isHeading, heading, isNearAi };
         sentences.push(open);
       }
       isNearAi ||= aboutAi.test(part);
