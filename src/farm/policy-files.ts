@@ -35,8 +35,11 @@ export async function fetchOwnerDefaults(github: GitHub, owner: string): Promise
 }
 
 export function withDefaults(own: PolicyFile[], defaults: PolicyFile[]): PolicyFile[] {
-  const kinds = new Set(own.map(({ file }) => kindOf(file)));
-  return [...own, ...defaults.filter(({ file }) => !kinds.has(kindOf(file)))];
+  // A README does not stand in for a code of conduct.
+  const roleOf = ({ file }: PolicyFile) =>
+    kindOf(file) === "general" ? posix.parse(file).name.toLowerCase().replaceAll("-", "_") : kindOf(file);
+  const roles = new Set(own.map(roleOf));
+  return [...own, ...defaults.filter((file) => !roles.has(roleOf(file)))];
 }
 
 /** The policy files of a commit, in any folder up to two deep. They come from git's objects, so no link is followed. */
@@ -52,7 +55,9 @@ export async function readPolicyFiles(root: string, commit: string): Promise<Pol
     if (!record.startsWith("100") || !isPolicy(file)) continue;
     files.push({ file, text: (await git(root, ["cat-file", "blob", `${commit}:${file}`])).slice(0, longestFile) });
   }
-  return files;
+  // The first template counts, so GitHub's order is kept, with nested files last.
+  const placeOf = ({ file }: PolicyFile) => [...folders, folderOf(file)].indexOf(folderOf(file));
+  return files.sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 async function listPolicyFiles(github: GitHub, repository: string): Promise<string[] | undefined> {
