@@ -141,19 +141,36 @@ function settle(farm: Farm, target: Target, step: Outcome | Pause, pauses: Map<T
     return;
   }
   const { outcome, reason, url, file } = step;
-  const findings = target.bugs?.map(({ id }) => id);
+  const findings = findingsSettled(target, step);
   record({ event: "ended", target: target.id, outcome, detail: file ? `${reason} (${file})` : reason, url, findings });
   target.ending = step;
   saveState(farm);
+}
+
+/** A draft settles only the bugs that it fixes. */
+export function findingsSettled({ bugs, repair }: Target, { outcome }: Outcome): string[] | undefined {
+  return (outcome === "draft" && repair && "fixed" in repair ? repair.fixed : bugs)?.map(({ id }) => id);
 }
 
 function isUnfinished({ targets }: FarmState): boolean {
   return targets.some(({ ending }) => !ending);
 }
 
-function commandOf(settings: FarmSettings): string {
-  const { top, again, env, maxTier, auto, autoBypass, agent } = settings;
-  return hashOf(apiUrl(), originOf(settings), top, again, env, maxTier, auto, autoBypass, agent);
+/** The model counts, since a pull request names it as the writer of the patch. */
+export function commandOf(settings: FarmSettings): string {
+  const { top, again, env, maxTier, auto, autoBypass, agent, model } = settings;
+  return hashOf(
+    apiUrl(),
+    originOf(settings),
+    top,
+    again,
+    env,
+    maxTier,
+    auto,
+    autoBypass,
+    agent,
+    ...(model ? [model] : []),
+  );
 }
 
 /** Private, because it holds advisories. */
