@@ -1,3 +1,7 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { parse } from "yaml";
+import { z } from "zod";
 import { parseObject, upFrom } from "../../runners/project.js";
 import type { Tree } from "../tree.js";
 import type { Installer, Step } from "./types.js";
@@ -10,13 +14,16 @@ export const node: Installer = {
   inputs:
     /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.cjs)|patches\/.*\.patch|[^/]*\.tgz)$/,
 
-  packages: (tree) =>
-    tree.packages(/(^|\/)package\.json$/).filter((dir) => {
+  packages(tree) {
+    const dirs = tree.packages(/(^|\/)package\.json$/);
+    const workspaces = new Map([...new Set(dirs.flatMap(upFrom))].map((dir) => [dir, membersOf(tree, dir)]));
+    return dirs.filter((dir) => {
       const isMember = upFrom(dir)
         .slice(1)
-        .some((above) => isWorkspace(tree, above));
+        .some((above) => workspaces.get(above)?.(posix.relative(above, dir)));
       return !isMember || locks.some((name) => tree.has(dir, name));
-    }),
+    });
+  },
 
   steps(dir, { tree, tools }) {
     const [, named, version] = /^(npm|pnpm|yarn)@(\d+\.\d+\.\d+)/.exec(`${manifestIn(tree, dir).packageManager}`) ?? [];
@@ -57,6 +64,20 @@ function manifestIn(tree: Tree, dir: string) {
   return parseObject<{ packageManager: unknown; workspaces: unknown }>(tree.text(dir, "package.json")) ?? {};
 }
 
-function isWorkspace(tree: Tree, dir: string): boolean {
-  return tree.has(dir, "pnpm-workspace.yaml") || manifestIn(tree, dir).workspaces !== undefined;
+const globs = z.array(z.string().min(1));
+const memberGlobs = z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]);
+
+/** Tells whether a path below `dir` is in one of its workspace's members. */
+function membersOf(tree: Tree, dir: string): (path: string) => boolean {
+  try {
+    const declared: unknown = parse(tree.text(dir, "pnpm-workspace.yaml"), { logLevel: "error" });
+    const listed = memberGlobs.safeParse(declared ?? manifestIn(tree, dir).workspaces).data ?? [];
+    const clean = (glob: string) => posix.join(glob.replace(/^!/, ""), ".").replace(/\/$/, "");
+    const ignore = listed.filter((glob) => glob.startsWith("!")).map(clean);
+    const matches = picomatch(listed.filter((glob) => !glob.startsWith("!")).map(clean), { ignore });
+    return (path) => upFrom(path).some((folder) => folder !== "." && matches(folder));
+  } catch {
+    // The install at the top will say what is wrong with the file.
+    return () => true;
+  }
 }
