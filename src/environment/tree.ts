@@ -28,10 +28,10 @@ export class Tree {
   }
 
   /** The folders that hold such a file, shallowest first, without examples, docs and test data. */
-  packages(manifest: RegExp): string[] {
+  packages(manifest: RegExp, folderOf: (path: string) => string = posix.dirname): string[] {
     const own = this.matching(manifest).filter((path) => !testData.test(path) && !sideShow.test(path));
     const depth = (dir: string) => (dir === "." ? 0 : dir.split("/").length);
-    return [...new Set(own.map(posix.dirname))].sort((a, b) => depth(a) - depth(b));
+    return [...new Set(own.map((path) => folderOf(path)))].sort((a, b) => depth(a) - depth(b));
   }
 
   hashes(pattern: RegExp): [path: string, hash: string][] {

@@ -44,6 +44,59 @@ test.each<[string, Record<string, string>, string[]]>([
     },
     [".: python3 -m venv .venv", ".: pip --editable .[test]", ".: pip -- pytest-mock", ".: pip pytest"],
   ],
+  [
+    "a package outside the workspace's globs is installed by itself",
+    {
+      "package.json": '{ "workspaces": { "packages": ["./libs/*/", "!libs/own"] } }',
+      "libs/a/package.json": "{}",
+      "libs/a/esm/package.json": "{}",
+      "libs/own/package.json": "{}",
+      "web/package.json": "{}",
+    },
+    [".: npm install", "web: npm install", "libs/own: npm install"],
+  ],
+  [
+    "pnpm's globs count too",
+    { "package.json": "{}", "pnpm-workspace.yaml": "packages:\n  - a", "a/package.json": "{}", "b/package.json": "{}" },
+    [".: npm install --force --prefix T pnpm@10", ".: pnpm install --frozen-lockfile", "b: npm install"],
+  ],
+  [
+    "a requirements folder serves its parent",
+    { "requirements/base.txt": "a", "requirements/test.txt": "b" },
+    [
+      ".: python3 -m venv .venv",
+      ".: pip --requirement requirements/base.txt",
+      ".: pip --requirement requirements/test.txt",
+    ],
+  ],
+  [
+    "the tests' requirements serve their parent",
+    { "tests/requirements.txt": "a" },
+    [".: python3 -m venv .venv", ".: pip --requirement tests/requirements.txt"],
+  ],
+  [
+    "included groups are installed, even in a cycle",
+    {
+      "pyproject.toml":
+        '[dependency-groups]\ntest = ["a", { include-group = "x" }]\nx = ["b", { include-group = "test" }]',
+    },
+    [".: python3 -m venv .venv", ".: pip -- a b"],
+  ],
+  [
+    "Poetry's dev-dependencies are installed, but never a namesake of a local one",
+    { "pyproject.toml": '[tool.poetry.dev-dependencies]\na = "*"\nb = { path = "b" }' },
+    [".: python3 -m venv .venv", ".: pip -- a"],
+  ],
+  [
+    "setup.py's dev extra stands in for a test extra",
+    { "setup.py": 'setup(extras_require={"dev": ["a"]})' },
+    [".: python3 -m venv .venv", ".: pip --editable .[test,tests,testing,dev]"],
+  ],
+  [
+    "setup.py's dev extra is left out beside a test extra",
+    { "setup.py": 'setup(extras_require={"dev": ["a"], "test": ["b"]})' },
+    [".: python3 -m venv .venv", ".: pip --editable .[test,tests,testing]"],
+  ],
   ["vendored Go needs nothing", { "go.mod": "module a", "vendor/modules.txt": "# a" }, []],
 ])("%s", async (_name, files, expected) => {
   expect(await planFor(files)).toEqual(expected);
