@@ -58,3 +58,31 @@ test("mirrors, proxies and authorities carry over, and nothing else does", async
   );
   for (const certificate of [own, rootCertificates[0]]) expect(files["ca.pem"]).toContain(certificate);
 });
+
+test("GOENV replaces Go's default file", async () => {
+  const config = makeFolder({ "go/env": "GOPROXY=https://default.test\n", own: "GOPROXY=https://own.test\n" });
+  vi.stubEnv("XDG_CONFIG_HOME", config);
+  vi.stubEnv("GOENV", join(config, "own"));
+  expect((await carrySettings(makeFolder(), false)).env.GOPROXY).toBe("https://own.test");
+  vi.stubEnv("GOENV", "off");
+  expect((await carrySettings(makeFolder(), false)).env.GOPROXY).toBeUndefined();
+});
+
+test("a local extra index is readable, unless it holds the home", async () => {
+  const [home, index] = [makeFolder(), makeFolder()];
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("XDG_CONFIG_HOME", undefined);
+  vi.stubEnv("PIP_EXTRA_INDEX_URL", `file://${index} file://${home}`);
+  expect((await carrySettings(makeFolder(), false)).readable).toEqual([index]);
+});
+
+test("a Maven mirror or proxy whose address names a variable is left out whole", async () => {
+  const variable = `\${env.ADDRESS}`;
+  const settings = `<settings><mirrors><mirror><id>a</id><url>${variable}</url></mirror></mirrors><proxies><proxy><id>b</id><host>${variable}</host></proxy></proxies></settings>`;
+  vi.stubEnv("HOME", makeFolder({ ".m2/settings.xml": settings }));
+  const tools = makeFolder();
+  await carrySettings(tools, false);
+  expect(readFileSync(join(tools, "settings.xml"), "utf8")).toBe(
+    "<settings><mirrors></mirrors><proxies></proxies></settings>",
+  );
+});

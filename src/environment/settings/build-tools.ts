@@ -27,8 +27,10 @@ export async function mavenSettings(): Promise<string> {
   const { XMLBuilder, XMLParser } = await import("fast-xml-parser");
   const settings = tableOf(orEmpty(() => new XMLParser({ parseTagValue: false }).parse(text)).settings);
   const each = (list: unknown, keys: RegExp) => [list ?? []].flat().map((entry) => pick(tableOf(entry), keys));
-  const mirror = each(tableOf(settings.mirrors).mirror, /^(id|url|mirrorOf)$/);
-  const proxy = each(tableOf(settings.proxies).proxy, /^(id|active|protocol|host|port|nonProxyHosts)$/);
+  const mirror = each(tableOf(settings.mirrors).mirror, /^(id|url|mirrorOf)$/).filter(({ url }) => url);
+  const proxy = each(tableOf(settings.proxies).proxy, /^(id|active|protocol|host|port|nonProxyHosts)$/).filter(
+    ({ host }) => host,
+  );
   return new XMLBuilder().build({ settings: { mirrors: { mirror }, proxies: { proxy } } });
 }
 

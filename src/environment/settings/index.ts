@@ -41,7 +41,7 @@ export async function carrySettings(tools: string, inContainer: boolean): Promis
     ...(pip["index-url"] && { UV_INDEX_URL: pip["index-url"] }),
     ...pick(process.env, /^UV_(INDEX|INDEX_URL|DEFAULT_INDEX|EXTRA_INDEX_URL)$/),
     ...pick(
-      { ...fromFiles([process.env.GOENV, xdgConfig("go/env")]), ...process.env },
+      { ...fromFiles(process.env.GOENV === "off" ? [] : [process.env.GOENV || xdgConfig("go/env")]), ...process.env },
       /^GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE|TOOLCHAIN)$/,
     ),
   };
@@ -53,7 +53,12 @@ export async function carrySettings(tools: string, inContainer: boolean): Promis
       npm_config_userconfig: write("npmrc", lines.join("")),
       GIT_TERMINAL_PROMPT: "0",
     },
-    readable: localMirrors([mirrors.PIP_FIND_LINKS, mirrors.PIP_INDEX_URL, mirrors.GOPROXY]),
+    readable: localMirrors([
+      mirrors.PIP_FIND_LINKS,
+      mirrors.PIP_INDEX_URL,
+      mirrors.PIP_EXTRA_INDEX_URL,
+      mirrors.GOPROXY,
+    ]),
   };
 }
 
