@@ -24,8 +24,12 @@ export type ProfileCommand = z.output<typeof commandSchema>;
 
 function pastesIntoScript(argv: string[]): boolean {
   const shell = argv.findIndex((word) => /(^|\/)(ba|da|z|k)?sh$/.test(word));
-  const flag = argv.findIndex((word, index) => index > shell && /^-[a-z]*c[a-z]*$/.test(word));
-  return shell >= 0 && flag >= 0 && (argv[flag + 1] ?? "").search(placeholder) >= 0;
+  const flag = argv.findIndex((word, index) => index > shell && /^-[A-Za-z]*c[A-Za-z]*$/.test(word));
+  // The script is the first word after it that is neither an option nor the value of `-o`.
+  const script = argv.find(
+    (word, index) => index > flag && !/^[-+]/.test(word) && !/^[-+]\w*[oO]$/.test(argv[index - 1] ?? ""),
+  );
+  return shell >= 0 && flag >= 0 && (script ?? "").search(placeholder) >= 0;
 }
 
 export function mentions(command: ProfileCommand, name: Name): boolean {

@@ -6,7 +6,7 @@ import { type Profile, requireFences } from "./profile.js";
 export type Standing = "allowed" | "shared" | "forbidden" | "outside";
 
 const runnerConfiguration =
-  /^(playwright|cypress|wdio|vitest|jest|karma|nightwatch)[\w.-]*\.conf(ig)?\.|^package\.json$/;
+  /^(playwright|cypress|wdio|vitest|jest|karma|nightwatch)[\w.-]*\.conf(ig)?\.|^(package|cypress|nightwatch)\.json$|^(pytest\.ini|conftest\.py)$|^\.mocharc\./;
 
 /**
  * Says where a file stands for a fix in these hosts. A file that any of them shares is shared. Tests, goldens and what
@@ -20,8 +20,12 @@ export function fenceFor(profile: Profile, hosts: string[]): (file: string) => S
   const isShared = globMatcher(fences.flatMap(({ shared }) => shared));
   const isGolden = globMatcher([profile.goldens.replace(/\{(host|scenario|test)\}/g, "*")]);
   const { commands, matrixAdapter = [] } = profile;
-  const words = [commands.full, commands.cell, matrixAdapter].flat().flatMap((text) => text.split(/[\s="']+/));
-  const scripts = new Set(words.map((word) => posix.normalize(word)));
+  const words = [...Object.values(commands), matrixAdapter]
+    .flat()
+    .flatMap((text) => text?.split(/[\s="';&|()<>]+/) ?? []);
+  const forEachHost = (word: string): string[] =>
+    hosts.map((host) => word.replace(/\{host\}|\$\{?REDHANDED_HOST\}?/g, () => host));
+  const scripts = new Set(words.flatMap(forEachHost).map((word) => posix.normalize(word)));
 
   return (file) => {
     // By name alone: hosts often live under a folder named `tests` or `e2e`.

@@ -99,7 +99,9 @@ async function afterTriage(
     if (rebake.verdict === "approved")
       result.rebake = drift
         .flatMap(({ cells }) => cells)
-        .flatMap((cell) => commandLine(profile.commands.rebake, { ...cell, concurrency: "1" }) ?? []);
+        .flatMap(
+          (cell) => commandLine(profile.commands.rebake, { ...cell, concurrency: "1", results: profile.results }) ?? [],
+        );
   }
   if (clusters.verdict === "rejected" || !canRepair) return result;
   const { status, stop, repairs, branch, limitations } = await repair(session, profile, regressions);

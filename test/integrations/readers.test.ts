@@ -76,6 +76,10 @@ test("Playwright's report: an interrupted test did not run, and an expected fail
 describe("JUnit", () => {
   const failing = (attributes) => `<testcase ${attributes}><failure message="boom"/></testcase>`;
   test.each([
+    [
+      `<testsuite name="Vue.js" hostname="ci-7">${failing('classname="suite" name="menu"')}</testsuite>`,
+      ["Vue.js/menu fail"],
+    ],
     [`<testsuite name="vue" hostname="ci-7">${failing('classname="vue" name="menu"')}</testsuite>`, ["vue/menu fail"]],
     [
       `<testsuites><testsuite name="vue">${failing('classname="vue.menu" name="a"')}<testcase classname="vue.menu" name="b"/></testsuite>

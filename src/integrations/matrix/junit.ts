@@ -75,8 +75,9 @@ function placeOf(testcase: Element, path: Element[], classesAreHosts: boolean): 
   const [outer = "", inner] = path.map((suite) => suite["@name"] ?? "");
   const className = testcase["@classname"] ?? "";
   if (inner) return { host: outer, file: scenarioOfFile(inner), title: scenarioOfFile(inner) };
-  // Playwright names a suite after its file, and gives the project as its hostname.
-  if (specSuffix.test(outer) && path[0]?.["@hostname"] !== undefined)
+  // Playwright names a suite after its file, and gives the project as its hostname. "Vue.js" is no such file.
+  const isFile = specSuffix.test(outer) && (className === outer || !/^[^./]+\.js$/.test(outer));
+  if (isFile && path[0]?.["@hostname"] !== undefined)
     return { host: path[0]["@hostname"], file: scenarioOfFile(outer) };
   if (classesAreHosts) return { host: className };
   const isPrefixed = className.startsWith(outer) && /^[./ ]/.test(className.slice(outer.length));

@@ -69,7 +69,8 @@ export function readPlaywright(value: unknown, source: string, unit: ScenarioUni
 
 function resultOf(name: string, test: z.output<typeof testSchema>): TestResult {
   const status = statusOf(test);
-  const last = test.results.findLast((result) => result.status !== "skipped");
+  const ran = test.results.filter((result) => result.status !== "skipped");
+  const last = ran.findLast((result) => result.status !== "interrupted") ?? ran.at(-1);
   if (status !== "fail" || !last) return { name, status, errors: [] };
   const errors = (last.errors.length > 0 ? last.errors : [last.error ?? {}]).map(textOf).filter(Boolean);
   return {
