@@ -10,8 +10,9 @@ import { type MinedRule, standing } from "./rule.js";
 import { type Study, together } from "./study.js";
 
 const timeoutMs = 5 * 60 * 1000;
-/** The copy has no git history, and nothing has been configured or built in it. */
-const unprepared = /not a git repository|no makefile found|could not load cache|not a CMake build directory/i;
+/** The copy has no git history or network, and nothing has been configured or built in it. Make reports a missing tool as 127. */
+const unprepared =
+  /not a git repository|no makefile found|no rule to make target|\] Error 12[67]\b|could not (load cache|resolve host)|not a CMake build directory/i;
 
 type CommandRun = NonNullable<MinedRule["commandRun"]>;
 
@@ -47,7 +48,7 @@ export async function runCommands(study: Study, rules: MinedRule[]): Promise<Min
   return checked;
 }
 
-function outcomeOf(execution: Execution): CommandRun {
+export function outcomeOf(execution: Execution): CommandRun {
   if (execution.kind === "missing") return { outcome: "unverified", reason: `${execution.program} is not installed` };
   if (execution.kind === "timed-out") return { outcome: "unverified", reason: "it ran out of time" };
   if (execution.kind === "killed") return { outcome: "unverified", reason: execution.reason };

@@ -103,7 +103,7 @@ async function runStages(study: Study, material: Material, parts: Parts, tasks: 
     return unscored(rules);
   }
 
-  if (standing(rules).some(({ credit }) => !credit)) {
+  if (study.shortfalls.size === 0 && standing(rules).some(({ credit }) => !credit)) {
     stage("select");
     rules = await select(study, rules, parts.select);
     if (session.asker.isWaiting) return undefined;
@@ -130,7 +130,7 @@ function reopened({ heldOutCredit: _, cut, ...rule }: MinedRule): MinedRule {
 function record(study: Study, work: Work | undefined, cuts: Cuts): Pick<AgentsmdResult, "draft" | "ledger"> {
   const { session, settings, limitations } = study;
   const earlier = findLedger(session.folders);
-  if (!work && earlier) {
+  if (earlier && (!work || (earlier.scoredDrafts.length > 0 && !work.scores && study.shortfalls.size > 0))) {
     limitations.push("The earlier draft and its ledger were left as they are.");
     return {};
   }

@@ -19,13 +19,12 @@ const mostCharacters = 10_000;
 /** Cuts the rules that prevent no correction of the selection part, and orders the rest by how many they prevent. */
 export async function select(study: Study, rules: MinedRule[], part: Part): Promise<MinedRule[]> {
   const { corrections, sampled, judged } = await judgePart(study, part, "selection", standing(rules).map(ruleText));
-  if (judged === 0) return rules;
-  // A rule might have earned its credit from a job that went unanswered.
-  const mayCut = judged === sampled || study.shortfalls.size === 0;
+  // While a job is unanswered, no rule's credit is known.
+  if (judged === 0 || (judged < sampled && study.shortfalls.size > 0)) return rules;
   const credited = rules.map((rule): MinedRule => {
     if (rule.cut) return rule;
     const credit = creditOf(rule, corrections);
-    if (credit > 0 || !mayCut) return { ...rule, credit };
+    if (credit > 0) return { ...rule, credit };
     return { ...rule, credit, cut: { stage: "select", reason: "it prevents no correction of the selection part" } };
   });
   return sortByWeights(credited, (rule) => [-(rule.credit ?? -1), -supportOf(rule)]);

@@ -117,6 +117,12 @@ test("several miners' lists are merged, and a merged rule has only its proposals
   expect(json.rejected).toMatchObject([{ title: "New.", reason: "it comes from no proposal" }]);
 });
 
+test("no later part is shown while an earlier job has failed", async () => {
+  const agent = reviewer({ attacker: () => "No JSON." });
+  const { exitCode, json } = await mine(makeRepository(code), agent.flags);
+  expect([exitCode, json.scores, agent.jobs("scorer")]).toEqual([3, null, []]);
+});
+
 test("a failed judge cuts no rule and gives no score, and the same command finishes the run", async () => {
   const root = makeRepository(code);
   const agent = reviewer({ scorer: () => "No." });
