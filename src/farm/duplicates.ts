@@ -1,6 +1,9 @@
 import type { GitHub } from "../github/client.js";
 import { type Issue, listPulls, type Pull, repositoryOf, timelineOf, unlessAbsent } from "./upstream.js";
 
+/** A link that reads `#12` may lead to another project, as in a quoted changelog. Only its address counts. */
+const numberedLink = /<a href="([^"\s]{1,300})">#\d+<\/a>|\[#\d+\]\(([^)\s]{1,300})\)/g;
+
 /** The 300 newest open pull requests, and the 100 closed ones that were last updated. */
 export async function recentPulls(github: GitHub, repository: string): Promise<Pull[]> {
   const open = await unlessAbsent(listPulls(github, repository, { state: "open" }, 3));
@@ -25,10 +28,11 @@ export async function whyTaken(
   pulls: Pull[],
 ): Promise<string | undefined> {
   const name = repository.replaceAll(".", "\\.");
-  const reference = `(?:(?<![\\w/-])(?:#|GH-)|${name}(?:#|/issues/))${number}\\b`;
+  const reference = `(?:(?<![\\w/&-])(?:#|GH-)|${name}(?:#|/issues/))${number}\\b`;
   const mentions = new RegExp(reference, "i");
   const closes = new RegExp(`\\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\\s+(?:https?://[^/]+/)?${reference}`, "i");
-  const says = (pattern: RegExp, { title, body }: Pick<Pull, "title" | "body">) => pattern.test(`${title}\n${body}`);
+  const says = (pattern: RegExp, { title, body }: Pick<Pull, "title" | "body">) =>
+    pattern.test(`${title}\n${body}`.replace(numberedLink, "$1$2"));
 
   const events = (await unlessAbsent(timelineOf(github, repository, number))) ?? [];
   const linked = events.flatMap(({ source }) => {

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { whyTaken } from "../../src/farm/duplicates.js";
+
+test.each([
+  ['<a href="https://example.test/x/y/issues/12">#12</a>', false],
+  ["[#12](https://example.test/x/y/issues/12) &#12;", false],
+  ["[#12](https://example.test/a/b/issues/12)", true],
+])("an open pull request that says %s has the issue in hand: %s", async (body, isTaken) => {
+  const github = { request: async () => ({ data: [], headers: {} }) };
+  const why = await whyTaken(github, "a/b", { number: 12 }, [{ number: 1, state: "open", title: "", body }]);
+  expect(why !== undefined).toBe(isTaken);
+});
