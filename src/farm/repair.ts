@@ -73,15 +73,18 @@ async function attempt(
 /** The last patch that was tried goes to the user as a file, and into no commit. */
 async function handBack(target: Target, { progress, worktree }: Run): Promise<Outcome> {
   const reason = progress.tasks.map(describeSetback).join(" ");
-  const edits = progress.tasks.flatMap(({ failures, finding }) => [
-    failures.at(-1)?.edits ?? finding.patch?.edits ?? [],
-  ])[0];
-  const patch = await worktree.tip.source.withEdits(edits ?? []);
+  const patch = await worktree.tip.source.withEdits(lastEdits(progress.tasks));
   return {
     outcome: "unfixed",
     reason,
     file: patch.kind === "applied" ? saveFile(target, "patch", patch.diff) : undefined,
   };
+}
+
+/** Those of the first task that has any. An attempt that sent none hides no earlier one. */
+export function lastEdits(tasks: Task[]) {
+  const tried = tasks.flatMap(({ failures, finding }) => [finding.patch, ...failures].reverse());
+  return tried.find((each) => each?.edits?.length)?.edits ?? [];
 }
 
 function describeSetback({ finding, ending, failures }: Task): string {
