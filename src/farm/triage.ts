@@ -3,7 +3,7 @@ import { relevanceToIssue } from "../audit/hunt/priority.js";
 import { auditSnapshot } from "../audit/pipeline.js";
 import { Source } from "../audit/source.js";
 import { type Finding, isDesign, isUpheld, overlaps } from "../contract/finding.js";
-import { chunk, sortByWeights } from "../contract/lists.js";
+import { sortByWeights } from "../contract/lists.js";
 import { count } from "../contract/words.js";
 import { snapshotsDir } from "../jobs/run-record.js";
 import type { Session } from "../jobs/session.js";
@@ -67,8 +67,18 @@ function focused({ repository, config, folders, snapshot }: Session, issue: stri
   const files = snapshot.files.filter(({ kind, inScope }) => kind === "source" && inScope);
   const relevanceOf = relevanceToIssue({ settings: { issue }, files, source: new Source(snapshot) });
   const ranked = sortByWeights(files, (file) => [-relevanceOf(file)]);
-  const paths = (chunk(ranked, bytesReviewed, ({ bytes }) => bytes)[0] ?? []).map(({ path }) => path);
+  const paths = withinBudget(ranked).map(({ path }) => path);
   return takeSnapshot(repository, scopeOf(repository, config, { paths }), snapshotsDir(folders));
+}
+
+/** The first file whatever its size, and each later one that still fits. */
+export function withinBudget<File extends { bytes: number }>(ranked: File[]): File[] {
+  let left = bytesReviewed;
+  return ranked.filter(({ bytes }, index) => {
+    const fits = index === 0 || bytes <= left;
+    if (fits) left -= bytes;
+    return fits;
+  });
 }
 
 /** Two issues, or an issue and an audit, may lead to one bug. It gets one pull request. */
