@@ -24,7 +24,7 @@ export function summaryLines(result: IntegrationsResult): string[] {
     counts ? [] : limitations,
   ];
   const lines = paragraphs.filter((paragraph) => paragraph.length > 0).flatMap((paragraph) => ["", ...paragraph]);
-  return lines.slice(1).map(maskSecrets);
+  return maskSecrets(lines.slice(1).join("\n")).split("\n");
 }
 
 /** It holds nothing that changes between replays, so a gate can show it. */

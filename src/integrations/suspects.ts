@@ -1,4 +1,5 @@
 import { count } from "../contract/words.js";
+import { maskSecrets } from "../report/secrets.js";
 import { type Cell, failuresOf, isRed, keyOf } from "./matrix/types.js";
 import { excuseFor, type Profile } from "./profile.js";
 import type { Results, Runner } from "./runner.js";
@@ -34,8 +35,13 @@ export function suspectsOf({ matrix, shots }: Results, profile: Profile | undefi
   return matrix.cells.filter(isRed).map((cell) => {
     const reason = excuseFor(profile, cell);
     const ruling = reason ? ({ class: "under-dev", reason } as const) : undefined;
-    return { cell, signature: signatureOf(cell), shots: shots[keyOf(cell)] ?? [], ruling };
+    return { cell, signature: maskedSignatureOf(cell), shots: shots[keyOf(cell)] ?? [], ruling };
   });
+}
+
+/** Secrets are masked first, since a normalised one no longer looks like a secret. */
+function maskedSignatureOf(cell: Cell): string {
+  return signatureOf({ ...cell, tests: cell.tests.map((test) => ({ ...test, errors: test.errors.map(maskSecrets) })) });
 }
 
 /** Reruns each cell alone, one after another. One that passes twice is a flake. Returns what it could not do. */
@@ -58,7 +64,7 @@ export async function retry(runner: Runner, suspects: Suspect[], onCell: (cell: 
     else if (run.kind === "no-result" || !isRed(run.cell)) {
       suspect.retry = "no-result";
       faults.push(run.reason);
-    } else if (signatureOf(run.cell) === signature) {
+    } else if (maskedSignatureOf(run.cell) === signature) {
       suspect.retry = "failed";
       if (suspect.shots.includes(null)) suspect.shots = run.shots[keyOf(cell)] ?? suspect.shots;
     } else suspect.retry = "failed-otherwise";

@@ -11,7 +11,7 @@ const version = 1;
 /** A point at which a workflow needs a person's yes or no. */
 export interface Gate {
   name: string;
-  /** All that the person decides on. A decision holds for exactly this text. */
+  /** All that the person decides on. A decision holds for exactly this text and this question. */
   shown: string;
   question: string;
   /** No flag and no agent can approve it. */
@@ -30,8 +30,8 @@ interface Stored extends Gate {
 
 /** The decision on what is shown now. With none and nobody to ask, the gate is posted and the workflow should wait. */
 export async function passGate({ folders, confirm }: Session, gate: Gate): Promise<Decision | undefined> {
-  const decided = readGate(folders, gate.name)?.decision;
-  if (decided?.hash === hashOf(gate.shown)) return decided;
+  const posted = readGate(folders, gate.name);
+  if (posted?.question === gate.question && posted.decision?.hash === hashOf(gate.shown)) return posted.decision;
   writeStored(pathOf(folders, gate.name), version, gate);
   if (!confirm) return undefined;
   const verdict = (await confirm(`${gate.shown}\n${gate.question}`)) ? "approved" : "rejected";
