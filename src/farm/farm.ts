@@ -42,6 +42,8 @@ export async function farm({ onEvent, signal, confirm, ...options }: FarmOptions
 }
 
 export function runFarm(settings: FarmSettings, hooks: RunHooks, mode: "start" | "resume"): Promise<FarmResult> {
+  // A bad address is refused before this command takes the place of an unfinished one.
+  apiUrl();
   const repository = makeHome();
   const request = { workflow: "farm", repository, config: configSchema.parse({}), options: settings, hooks, mode };
   return withSession({ ...request, takeSnapshot: async () => emptySnapshot(repository) }, (session) =>
@@ -50,12 +52,14 @@ export function runFarm(settings: FarmSettings, hooks: RunHooks, mode: "start" |
 }
 
 async function workflow(session: Session, settings: FarmSettings, mode: "start" | "resume"): Promise<FarmResult> {
-  mendHistory();
-  const github = await connectGitHub({ signal: session.signal, onEvent: session.emit });
   const command = commandOf(settings);
   const saved = loadState(session);
   const goesOn =
     saved && (mode === "resume" || (saved.command === command && isUnfinished(saved) && saved.stops < mostStops));
+  // Before anything can fail, or `resume` would apply this command's flags to the last one's targets.
+  if (!goesOn) clearState(session);
+  mendHistory();
+  const github = await connectGitHub({ signal: session.signal, onEvent: session.emit });
   const empty = { candidates: [], dropped: [], notes: [], targets: [], decisions: {}, stops: 0 };
   const state: FarmState = { ...(goesOn ? saved : empty), command };
   const farm: Farm = { session, settings, github, state, askers: new Map() };
@@ -81,7 +85,6 @@ async function workflow(session: Session, settings: FarmSettings, mode: "start" 
 
 async function begin(farm: Farm): Promise<void> {
   const { session, settings, github, state } = farm;
-  clearState(session);
   await clearWorktrees(session);
   session.emit({ type: "stage", stage: "recon" });
   if (!github.token) {
