@@ -16,10 +16,13 @@ export function isVisual(error: string): boolean {
   return tellingLines(error).some((line) => /screenshot|image ?snapshot|golden|\bpixels?\b|\bvisual\b/i.test(line));
 }
 
+const httpStatus =
+  /(?:(?<![\w:./-])|\bstatus"?:)[45]\d\d(?!\w|\.\d| ?ms| (?:different |differing |changed )?pixels| px differ)/;
+
 function normalise(error: string, cell: CellId): string {
   const lines = tellingLines(error);
   // An address is part of the cause where a server answered it, and not where nothing did.
-  const keepsRoutes = lines.some((line) => /(?<![\w:./-])[45]\d\d(?!\w|\.\d| ?ms)/.test(line));
+  const keepsRoutes = lines.some((line) => httpStatus.test(line));
   return unique(lines.map((line) => mask(line, cell, keepsRoutes))).join(" | ");
 }
 
@@ -75,7 +78,8 @@ const timings: Rule[] = [
 const longNumber: Rule = [/(?<![#\w])\d{7,}\b/g, "<hash>"];
 
 /** An address, or a word with a slash in it, or a file's name with a line number. */
-const places = /\b[a-z][a-z-]{1,15}:\/\/[^\s"'`<>)\]]+|(?<![^\s"'`(=[,])(?:[A-Za-z]:)?[\w@~.+%/\\-]+(?::\d+){0,2}/g;
+const places =
+  /\b[a-z][a-z-]{1,15}:\/\/(?:\[[\da-f:]+\])?[^\s"'`<>)\]]+|(?<![^\s"'`(=[,])(?:[A-Za-z]:)?[\w@~.+%/\\-]+(?::\d+){0,2}/g;
 const fileEnding =
   /\.(?:[cm]?[jt]sx?|json|vue|svelte|astro|s?css|html?|png|jpe?g|webp|svg|woff2?|map|wasm|py|rb|go|java|kt|cs|php|zip|log|txt|md|xml|ya?ml)$/i;
 const diskRoot =
@@ -84,9 +88,10 @@ const diskRoot =
 function mask(line: string, cell: CellId, keepsRoutes: boolean): string {
   const isValue = /^[-+] |^(expected|received|actual)\b[\w ]{0,20}:/i.test(line);
   const isComparison = isValue || /\bexpected\b/i.test(line);
-  const placed = line.replace(`[${cell.host}]`, "[<host>]").replace(places, (place, offset: number) => {
+  const hostless = line.replace(`[${cell.host}]`, "[<host>]");
+  const placed = hostless.replace(places, (place, offset: number) => {
     const word = place.replace(/[.,:;]+$/, "");
-    const isModule = /\b(module|import|resolve)\W{1,3}$/i.test(line.slice(Math.max(offset - 12, 0), offset));
+    const isModule = /\b(module|import|resolve)\W{1,3}$/i.test(hostless.slice(Math.max(offset - 12, 0), offset));
     return maskPlace(word, cell, keepsRoutes || isValue || isModule) + place.slice(word.length);
   });
   const rules = [...everywhere, ...(isValue ? [] : timings), ...(isComparison ? [] : [longNumber])];

@@ -34,6 +34,7 @@ describe("a matrix", () => {
     const text = JSON.stringify(of({ id: "é", status: "pass" }));
     expect((await readMatrix(Buffer.from(`\uFEFF${text}`, "utf16le"), "f")).cells[0].scenario).toBe("é");
     expect(await statuses(`\n> widget@1 test\n\n${text}`)).toEqual(["a/é pass"]);
+    expect(await statuses(`[dotenv] injecting env\n${text}`)).toEqual(["a/é pass"]);
   });
 
   test.each([

@@ -26,6 +26,9 @@ test.each([
   ["\u001b[31mboom\u001b[39m\r\n", "boom"],
   ["boom\n\n  3 | a\n> 4 | b\n    | ^", "boom\n> 9 | c"],
   ["boom\nCall log:\n  - retrying click action\n  9 × waiting 20ms", "boom\nCall log:\n  - navigating"],
+  ["[react] Cannot find module '/a/left.js'", "[vue] Cannot find module '/b/left.js'"],
+  ["450 pixels differ from goldens/mount.png", "620 pixels differ from goldens/mount.png"],
+  ["refused at http://[::1]:3000/a", "refused at http://[::1]:4000/b"],
 ])("one cause: %j and %j", (a, b) => expect(of(a)).toBe(of(b, "vue")));
 
 test.each([
@@ -45,6 +48,7 @@ test.each([
   ["Cannot find module '/a/left.js'", "Cannot find module '/a/right.js'"],
   ["reading 'mount' of undefined", "reading 'unmount' of undefined"],
   ["got text/html", "got application/json"],
+  ['http://localhost:1/user gave {"status":404}', 'http://localhost:1/cart gave {"status":404}'],
 ])("two causes: %j and %j", (a, b) => expect(of(a)).not.toBe(of(b)));
 
 test("a signature can be read", () => {

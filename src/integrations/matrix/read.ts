@@ -30,8 +30,8 @@ export function isNative(bytes: Uint8Array): boolean {
 
 async function readText(text: string, source: string, unit: ScenarioUnit | undefined): Promise<Matrix> {
   if (text.startsWith("<")) return (await import("./junit.js")).readJUnit(text, source, unit);
-  // `npm test > report.json` puts npm's banner first.
-  const start = text.startsWith("[") ? -1 : text.search(/^[ \t]*\{/m);
+  // `npm test > report.json` puts npm's banner first. A log line may start with a bracket, as an array does.
+  const start = /^\[\s*[[{"]/.test(text) ? -1 : text.search(/^[ \t]*\{/m);
   const value = start < 0 ? {} : parseJson(text, start, source);
   if ("hosts" in value) return readNative(value, source);
   if ("suites" in value) return readPlaywright(value, source, unit);
