@@ -1,6 +1,6 @@
-// The headline figures as an SVG: for small and for large targets, a bar with its interval for each arm.
+// The headline figures as an SVG: a bar with its interval for each arm that ran on all the small, or all the large, targets.
 const panels = { found: "Known bugs found", ofAllReal: "Share of all real bugs found", worth: "Findings worth fixing" };
-const size = { labels: 200, bar: 170, gap: 50, row: 24, top: 34, heading: 32 };
+const size = { labels: 235, bar: 170, gap: 50, row: 24, top: 34, heading: 32 };
 const colours = { plain: "#8c959f", other: "#cf222e" };
 
 export function chart({ groups }) {
@@ -10,7 +10,7 @@ export function chart({ groups }) {
   for (const { name, rows } of groups.filter((group) => !group.name.includes("held out"))) {
     parts.push(text(12, y + 16, `${name} codebases`, 'font-weight="600"'));
     y += size.row;
-    for (const row of rows.filter(({ arm }) => arm !== "no-model")) {
+    for (const row of rows.filter(({ arm, targets }) => arm !== "no-model" && targets === rows[0].targets)) {
       parts.push(text(12, y + 15, row.title));
       for (const [column, figure] of Object.keys(panels).entries())
         parts.push(bar(left(column), y, row[figure], colours[row.arm] ?? colours.other));
