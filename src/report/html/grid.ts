@@ -50,7 +50,7 @@ export function renderGrid({ name, date, stop, limitations, clusters, cells }: G
     cellKinds: cells.map(kindOf),
   };
   const verdict = `${figure(cells.filter(isRed).length)} of ${count(cells.length, "cell")} red`;
-  const body = html`<header><div><h1><span class="brand">redhanded</span> ${name} <small>${date.slice(0, 10)}</small></h1>
+  const body = html`<header id="masthead"><div><h1><span class="brand">redhanded</span> ${name} <small>${date.slice(0, 10)}</small></h1>
     <p><strong>${verdict}${clusters.length > 0 && `, in ${count(clusters.length, "cluster")}`}.</strong></p></div>
     <ul id="legend">${Object.entries(kinds).map(
       ([kind, [mark, label]]) =>
