@@ -3,8 +3,7 @@ import type { AgentProbe } from "./probe.js";
 import type { AgentSettings } from "./settings.js";
 import type { Agent } from "./types.js";
 
-export { type AgentSettings, agentSettingsSchema } from "./settings.js";
-export type { AgentProbe };
+export type { AgentProbe, AgentSettings };
 
 /** Throws a `UsageError` for a missing program, command, login, key or model. Spends nothing. */
 export async function createAgent(settings: AgentSettings): Promise<Agent> {

@@ -1,5 +1,6 @@
 import { groupBy } from "../contract/lists.js";
 import { count } from "../contract/words.js";
+import { factLines } from "../report/facts.js";
 import { maskResult } from "../report/secrets.js";
 import { oneLine, shorten } from "../report/text.js";
 import { type AbResult, type AgentsmdResult, arms, type Coverage, type Difference, type Scores } from "./result.js";
@@ -28,7 +29,12 @@ export function summaryLines(unmasked: AgentsmdResult): string[] {
     "",
     ...(stoppedBy ? [`Stopped early: ${oneLine(stoppedBy)}. Run the same command to go on.`] : []),
     ...limitations,
-    ...(draft ? [`Draft:  ${draft}`, `Ledger: ${ledger}`] : []),
+    ...(draft && ledger
+      ? factLines([
+          ["Draft", draft],
+          ["Ledger", ledger],
+        ])
+      : []),
   ];
 }
 

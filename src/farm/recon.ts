@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { UsageError } from "../contract/errors.js";
 import type { GitHub } from "../github/client.js";
+import { cached } from "../graph/collections.js";
 import { oneLine } from "../report/text.js";
 import { recentPulls, whyClosed, whyTaken } from "./duplicates.js";
 import { describeEnding, settledEndings } from "./history.js";
@@ -134,7 +135,7 @@ class Scout {
     if ((repositoryOf(issue) ?? repository).toLowerCase() !== repository.toLowerCase())
       return { id, reason: `it has moved to ${repositoryOf(issue)}` };
 
-    const project = named ?? (await once(this.#projects, repository, () => this.#find(repository)));
+    const project = named ?? (await cached(this.#projects, repository, () => this.#find(repository)));
     if ("reason" in project) return { ...project, id };
     const taken = await whyTaken(this.github, repository, issue, project.pulls);
     if (taken) return { id, reason: taken };
@@ -161,7 +162,7 @@ class Scout {
     const shut = whyShut(upstream);
     if (shut) return { id, reason: shut };
     const [owner = ""] = id.split("/");
-    const ownerDefaults = await once(this.#defaults, owner, () => fetchOwnerDefaults(this.github, owner));
+    const ownerDefaults = await cached(this.#defaults, owner, () => fetchOwnerDefaults(this.github, owner));
     const policy = policyOf(withDefaults(await fetchPolicyFiles(this.github, id), ownerDefaults));
     const refused = whyRefused(policy);
     return refused
@@ -183,12 +184,6 @@ function whyShut(upstream: Upstream): string | undefined {
 
 function targetIn({ upstream, policy, ownerDefaults }: Project, id: string, issue?: Issue): Target {
   return { id, upstream, issue, policy, ownerDefaults, tiersAllowed: 1 };
-}
-
-function once<Value>(known: Map<string, Value>, key: string, make: () => Value): Value {
-  const value = known.get(key) ?? make();
-  known.set(key, value);
-  return value;
 }
 
 function aYearAgo(): string {

@@ -1,6 +1,7 @@
 import { quoteForShell } from "../audit/desk.js";
 import type { Finding } from "../contract/finding.js";
 import { count } from "../contract/words.js";
+import { branchCommands, type Fact, factLines } from "../report/facts.js";
 import { code, fence, inline } from "../report/markdown/escape.js";
 import { bullets, paragraphs } from "../report/markdown/layout.js";
 import { spendOf } from "../report/overview.js";
@@ -46,13 +47,12 @@ export function fixSummaryLines(unmasked: FixResult): string[] {
     const more = findings.length > shownInTerminal ? [`  and ${findings.length - shownInTerminal} more`] : [];
     return findings.length > 0 ? ["", `${heading}:`, ...lines, ...more] : [];
   });
-  const facts = [["Spend", spendOf(result)], ["Report", result.report], ...commandsOf(unmasked)];
   return [
     oneLine(verdictOf(result)),
     ...result.run.limitations.slice(0, 1).map(oneLine),
     ...groups,
     "",
-    ...facts.map(([label, text]) => `${`${label}:`.padEnd(8)}${oneLine(text ?? "")}`),
+    ...factLines([["Spend", spendOf(result)], ["Report", result.report ?? ""], ...commandsOf(unmasked)]),
   ];
 }
 
@@ -78,12 +78,7 @@ function verdictOf(result: FixResult): string {
   return `${Fixed.length} fixed, ${Quarantined.length} quarantined, ${Untouched.length} untouched. ${made}${stop}`;
 }
 
-function commandsOf({ branch, fix }: FixResult): [purpose: string, command: string][] {
+function commandsOf({ branch, fix }: FixResult): Fact[] {
   if (fix?.patchFile) return [["Apply", `git apply ${quoteForShell(fix.patchFile)}`]];
-  if (!branch) return [];
-  return [
-    ["Review", `git log -p ${fix?.base.slice(0, 12)}..${branch}`],
-    ["Keep", `git merge ${branch}`],
-    ["Delete", `git branch -D ${branch}`],
-  ];
+  return branch && fix ? branchCommands(branch, fix.base.slice(0, 12)) : [];
 }

@@ -1,5 +1,6 @@
 import { sum } from "../contract/lists.js";
 import { count } from "../contract/words.js";
+import { factLines } from "../report/facts.js";
 import { onShelf, spendOf } from "../report/overview.js";
 import { oneLine } from "../report/text.js";
 import type { FleetResult, FleetStatus, RepoProgress, RepoStatus } from "./types.js";
@@ -23,8 +24,10 @@ export function resultLines(result: FleetResult): string[] {
     "",
     ...result.repos.map((repo) => repoLine(repo, repo.report && count(onShelf(repo.findings, "bugs").length, "bug"))),
     "",
-    `Spend:  ${spendOf(result)}`,
-    `Report: ${oneLine(result.report)}`,
+    ...factLines([
+      ["Spend", spendOf(result)],
+      ["Report", result.report],
+    ]),
   ];
 }
 

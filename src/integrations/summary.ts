@@ -1,5 +1,6 @@
 import { quoteForShell } from "../audit/desk.js";
 import { count, listSome } from "../contract/words.js";
+import { branchCommands, factLines } from "../report/facts.js";
 import { maskSecrets } from "../report/secrets.js";
 import { figure, oneLine, shorten } from "../report/text.js";
 import { nameOf } from "./matrix/types.js";
@@ -12,14 +13,7 @@ export function summaryLines(result: IntegrationsResult): string[] {
     stop ? [`Stopped (${stop.reason}). ${stop.detail}`] : [],
     counts ? triageLines(result, 20) : [],
     repairs?.flatMap(repairLines) ?? [],
-    branch
-      ? [
-          `The repairs are on ${branch}. Nothing was pushed.`,
-          `  review   git log -p HEAD..${branch}`,
-          `  keep     git merge ${branch}`,
-          `  delete   git branch -D ${branch}`,
-        ]
-      : [],
+    branch ? [`The repairs are on ${branch}. Nothing was pushed.`, ...factLines(branchCommands(branch, "HEAD"))] : [],
     rebake ? ["To replace the drifted goldens, run these yourself:", ...rebake.map((line) => `  ${line}`)] : [],
     counts ? [] : limitations,
   ];
@@ -29,7 +23,7 @@ export function summaryLines(result: IntegrationsResult): string[] {
 
 /** It holds nothing that changes between replays, so a gate can show it. */
 export function triageLines(result: IntegrationsResult, mostClusters: number): string[] {
-  const { counts, clusters, notRun = [], limitations, ledger = "", grid, repairs } = result;
+  const { counts, clusters, notRun = [], limitations, ledger = "", grid = "", repairs } = result;
   if (!counts) return [];
   const red = counts.fail + counts.partial;
   const tally = `${figure(counts.pass)} green, ${figure(red)} red, ${figure(counts.skipped)} skipped, ${figure(counts.notrun)} not run`;
@@ -44,8 +38,10 @@ export function triageLines(result: IntegrationsResult, mostClusters: number): s
     "",
     ...(notRun.length > 0 ? [`Not run, and so not green: ${listSome(notRun.map(nameOf))}.`] : []),
     ...limitations.map((limitation) => shorten(limitation.split("\n")[0] ?? "", 400)),
-    `Grid:   ${grid}`,
-    `Ledger: ${ledger}`,
+    ...factLines([
+      ["Grid", grid],
+      ["Ledger", ledger],
+    ]),
     ...(chosen && !repairs
       ? [
           `To repair those you choose: redhanded integrations --from-ledger ${quoteForShell(ledger)} --clusters ${chosen}`,

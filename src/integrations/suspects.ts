@@ -101,6 +101,6 @@ function convict({ change }: Shot): Omit<Ruling, "class"> | undefined {
   };
 }
 
-export function percent(share: number): string {
+function percent(share: number): string {
   return `${Number((share * 100).toPrecision(3))}%`;
 }

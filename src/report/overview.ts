@@ -1,4 +1,5 @@
 // What every format says about a run, worked out once. All of it is plain, unescaped text.
+
 import {
   type Category,
   type Finding,
@@ -8,8 +9,10 @@ import {
   likelihoods,
   severities,
 } from "../contract/finding.js";
+import { groupBy } from "../contract/lists.js";
 import type { AuditResult, CheckRun, FileOutcome } from "../contract/result.js";
-import { count, figure } from "./text.js";
+import { count } from "../contract/words.js";
+import { figure } from "./text.js";
 
 export const categoryNames: Record<Category, string> = {
   logical: "Logical Bugs",
@@ -171,16 +174,6 @@ export function leftOut(files: FileOutcome[]): { outcome: string; reason: string
       .map(([reason, group]) => ({ outcome: outcomeNames[outcome], reason, files: group.map(({ file }) => file) }))
       .sort((a, b) => b.files.length - a.files.length);
   });
-}
-
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 function tally(counts: [string, number][]): string {

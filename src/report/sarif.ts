@@ -1,9 +1,10 @@
 import { type Category, categories, type Finding, type Place, type Severity, severities } from "../contract/finding.js";
 import type { AuditResult } from "../contract/result.js";
+import { count } from "../contract/words.js";
 import { fence, field, inline } from "./markdown/escape.js";
 import { paragraphs } from "./markdown/layout.js";
 import { caveatsOf, coverageOf, onShelf, shelfOf } from "./overview.js";
-import { capitalize, count, forTerminal, oneLine, shorten } from "./text.js";
+import { capitalize, forTerminal, oneLine, shorten } from "./text.js";
 import { patchLabel } from "./wording.js";
 
 /** GitHub keeps 5,000 results of a run and 100 locations of a result, and refuses a file of over 10 MB gzipped. */

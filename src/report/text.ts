@@ -37,11 +37,6 @@ export function figure(value: number): string {
   return value.toLocaleString("en-US");
 }
 
-/** `1 file`, `12,000 files`. */
-export function count(value: number, noun: string): string {
-  return `${figure(value)} ${noun}${value === 1 ? "" : "s"}`;
-}
-
 /** `src/a.ts:3` or `src/a.ts:3-5`. */
 export function placeOf({ file, startLine, endLine }: Place): string {
   return `${file}:${startLine}${endLine > startLine ? `-${endLine}` : ""}`;

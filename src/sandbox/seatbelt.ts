@@ -13,7 +13,7 @@ export function findSeatbelt(): SandboxSearch {
   };
 }
 
-export const seatbelt: Confinement = {
+const seatbelt: Confinement = {
   kind: "seatbelt",
   description: "macOS sandbox-exec: a throwaway copy, with no network, no home directory and a clean environment",
   remaps: false,

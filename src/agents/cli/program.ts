@@ -1,9 +1,9 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../contract/errors.js";
 import type { Job } from "../../contract/job.js";
+import { isExecutable } from "../../sandbox/files.js";
 import { brief } from "../failure.js";
 import { type Exited, type Invocation, runProgram } from "../process.js";
 import { type AgentSettings, timeLimitMs } from "../settings.js";
@@ -40,15 +40,6 @@ export function findProgram(name: string): string | undefined {
   const file = process.platform === "win32" ? `${name}.exe` : name;
   const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, file)).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** Makes `Agent.answer` from the two things that differ between CLIs: how to start one, and how to read it. */

@@ -119,7 +119,7 @@ async function examine(scene: Scene, lab: Lab, { finding, key }: ProofCase, sent
   }
 }
 
-export function unproven(finding: Finding, why: string): Finding {
+function unproven(finding: Finding, why: string): Finding {
   return { ...finding, reason: [finding.reason, `Not proven: ${why.replace(/\.$/, "")}.`].filter(Boolean).join(" ") };
 }
 

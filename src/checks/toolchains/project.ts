@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { addTo } from "../../graph/collections.js";
 import { selfAndParents } from "../../repo/paths.js";
 import { readText } from "../../repo/text.js";
 import type { Snapshot, SnapshotFile } from "../../repo/types.js";
@@ -26,7 +27,7 @@ export class Project {
   constructor(readonly snapshot: Snapshot) {
     this.readable = new Set(snapshot.files.map(({ path }) => path));
     for (const file of snapshot.files) {
-      append(this.names, posix.dirname(file.path), posix.basename(file.path));
+      addTo(this.names, posix.dirname(file.path), posix.basename(file.path));
       if (!file.inScope || notOwnCode.test(file.path)) continue;
       this.subjects.set(file.path, file);
       for (const dir of foldersAbove(file.path)) this.occupied.add(dir);
@@ -61,7 +62,7 @@ export class Project {
     const groups = new Map<string, SnapshotFile[]>();
     for (const file of this.subjects.values()) {
       const home = source.test(file.path) && (foldersAbove(file.path).find((dir) => homes.has(dir)) ?? orElse);
-      if (home) append(groups, home, file);
+      if (home) addTo(groups, home, file);
     }
     return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
   }
@@ -91,10 +92,4 @@ export class Project {
     this.rules.set(dir, rules);
     return rules;
   }
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, value: T): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
 }

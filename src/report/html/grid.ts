@@ -1,5 +1,6 @@
 import { groupBy } from "../../contract/lists.js";
-import { count, figure } from "../text.js";
+import { count } from "../../contract/words.js";
+import { figure } from "../text.js";
 import { html } from "./markup.js";
 import { dataBlock, pageOf } from "./page.js";
 

@@ -1,6 +1,7 @@
 import type { AuditResult, CheckRun } from "../../contract/result.js";
+import { count } from "../../contract/words.js";
 import { checkOutcomeNames, conditionsOf, factsOf, leftOut } from "../overview.js";
-import { capitalize, count, placeOf } from "../text.js";
+import { capitalize, placeOf } from "../text.js";
 import { statusMeanings } from "../wording.js";
 import { type Html, html, inline, pairs } from "./markup.js";
 

@@ -1,6 +1,7 @@
 import type { AuditResult, Rejection } from "../../contract/result.js";
+import { count } from "../../contract/words.js";
 import { conditionsOf, leftOut } from "../overview.js";
-import { capitalize, count } from "../text.js";
+import { capitalize } from "../text.js";
 import { statusMeanings } from "../wording.js";
 import { code, inline } from "./escape.js";
 import { bullets, collapsed, firstOf, paragraphs } from "./layout.js";

@@ -1,7 +1,9 @@
 import { categories, type Finding, severities } from "../../contract/finding.js";
+import { groupBy } from "../../contract/lists.js";
 import type { AuditResult } from "../../contract/result.js";
-import { categoryNames, caveatsOf, factsOf, groupBy, onShelf, othersOf, topPriority, verdictOf } from "../overview.js";
-import { capitalize, count, figure, placeOf } from "../text.js";
+import { count } from "../../contract/words.js";
+import { categoryNames, caveatsOf, factsOf, onShelf, othersOf, topPriority, verdictOf } from "../overview.js";
+import { capitalize, figure, placeOf } from "../text.js";
 import { harmOf } from "../wording.js";
 import { cell, code, inline, literal } from "./escape.js";
 import { fullEntry, headline, shortEntry } from "./finding.js";

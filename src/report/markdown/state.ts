@@ -1,8 +1,10 @@
 // The pages kept in `.bugaudit/`.
+
 import type { CheckRun, Diagnostic, FileOutcome } from "../../contract/result.js";
+import { count } from "../../contract/words.js";
 import { checkOutcomeNames, coverageOf, outcomeNames } from "../overview.js";
 import { maskSecrets } from "../secrets.js";
-import { count, shorten } from "../text.js";
+import { shorten } from "../text.js";
 import { cell, code, fence, inline, literal } from "./escape.js";
 import { bullets, collapsed, firstOf, paragraphs, table } from "./layout.js";
 

@@ -1,15 +1,15 @@
+import { addTo } from "../../collections.js";
 import type { Project } from "../language.js";
 import type { Resolver } from "../tree-sitter/dialect.js";
 import type { Detail } from "../tree-sitter/facts.js";
 import { filesNamed, folderOf, foldersAbove, joinPath } from "../tree-sitter/files.js";
-import { append } from "../tree-sitter/table.js";
 
 export function goResolver(project: Project<Detail>): Resolver {
   const packageOf = (file: string) => project.facts(file)?.detail.package ?? "";
   const importable = new Map<string, string[]>();
   for (const path of project.paths) {
     if (path.endsWith(".go") && !path.endsWith("_test.go") && !["main", ""].includes(packageOf(path))) {
-      append(importable, folderOf(path), path);
+      addTo(importable, folderOf(path), path);
     }
   }
 

@@ -1,7 +1,7 @@
+import { addTo } from "../../collections.js";
 import type { Project } from "../language.js";
 import type { ResolvedModule, Resolver } from "../tree-sitter/dialect.js";
 import { folderOf, foldersAbove, joinPath } from "../tree-sitter/files.js";
-import { append } from "../tree-sitter/table.js";
 
 export function pythonResolver({ paths }: Project): Resolver {
   const sources = [...paths].filter((path) => /\.pyi?$/.test(path));
@@ -12,7 +12,7 @@ export function pythonResolver({ paths }: Project): Resolver {
   const topPackages = new Map<string, string[]>();
   for (const folder of folders) {
     if (folder && isPackage(folder) && !isPackage(folderOf(folder))) {
-      append(topPackages, folder.slice(folder.lastIndexOf("/") + 1), folderOf(folder));
+      addTo(topPackages, folder.slice(folder.lastIndexOf("/") + 1), folderOf(folder));
     }
   }
 

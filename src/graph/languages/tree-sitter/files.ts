@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { addTo } from "../../collections.js";
 import type { ResolvedModule } from "./dialect.js";
-import { append } from "./table.js";
 
 /** The folder of a path, with "" for the root. */
 export function folderOf(path: string): string {
@@ -27,7 +27,7 @@ export function filesNamed(paths: Iterable<string>, name: string): string[] {
  */
 export function searchPath(paths: ReadonlySet<string>, conventional: string[]) {
   const byName = new Map<string, string[]>();
-  for (const path of paths) append(byName, posix.basename(path), path);
+  for (const path of paths) addTo(byName, posix.basename(path), path);
   return (wanted: string, importer: string): ResolvedModule | undefined => {
     for (const folder of foldersAbove(importer)) {
       const file = conventional.map((under) => joinPath(folder, under, wanted)).find((path) => paths.has(path));

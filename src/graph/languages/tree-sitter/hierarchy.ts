@@ -1,5 +1,6 @@
+import { addTo } from "../../collections.js";
 import type { Names } from "./names.js";
-import { append, type Entry, type Table } from "./table.js";
+import type { Entry, Table } from "./table.js";
 import type { ObjectValue, Value, Want } from "./value.js";
 
 const mostAncestors = 100;
@@ -78,10 +79,10 @@ export class Hierarchy {
       for (const child of this.childrenOf(entry)) table.members.add(joined, child.definition.name, child);
       entry.key = joined;
       table.members.add(holder, name, entry);
-      append(table.parts, joined, entry);
+      addTo(table.parts, joined, entry);
     } else if (key !== undefined && role === "extension") {
       for (const child of this.childrenOf(entry)) table.members.add(key, child.definition.name, child);
-      append(table.parts, key, entry);
+      addTo(table.parts, key, entry);
     } else if (key !== undefined) {
       table.members.add(key, name, entry);
     }

@@ -1,3 +1,4 @@
+import { addTo } from "../../collections.js";
 import type { SymbolFact } from "../../types.js";
 import type { Project } from "../language.js";
 import type { Resolver, Rules } from "./dialect.js";
@@ -26,13 +27,13 @@ export interface ImportEntry {
 }
 
 /** Lists by two keys. */
-export class Index<T> {
+class Index<T> {
   private readonly outer = new Map<string, Map<string, T[]>>();
 
   add(key: string, name: string, item: T) {
     const inner = this.outer.get(key) ?? new Map<string, T[]>();
     this.outer.set(key, inner);
-    append(inner, name, item);
+    addTo(inner, name, item);
   }
 
   get(key: string, name: string): T[] {
@@ -42,12 +43,6 @@ export class Index<T> {
   all(key: string): T[] {
     return [...(this.outer.get(key)?.values() ?? [])].flat();
   }
-}
-
-export function append<K, T>(lists: Map<K, T[]>, key: K, item: T) {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }
 
 /** Everything that a family of languages declares, by the key of what holds it. */
@@ -76,7 +71,7 @@ export class Table {
       if (!facts) continue;
       const unit: Unit = { file, ...facts, namespace: resolver?.namespaceOf?.(file) ?? "", entries: [] };
       this.units.set(file, unit);
-      append(this.unitsOf, unit.namespace, unit);
+      addTo(this.unitsOf, unit.namespace, unit);
       this.addNamespace(unit.namespace);
       for (const definition of unit.detail.definitions) this.addDefinition(unit, definition);
       for (const clause of unit.detail.imports) this.addImport(unit, clause);
@@ -110,9 +105,9 @@ export class Table {
     if (role === "namespace") return this.addNamespace(entry.key);
     if (owner) this.detached.push(entry);
     if (name && (!owner || definition.alsoInPlace)) this.members.add(holder, name, entry);
-    if (role === "type" && !owner) append(this.parts, entry.key, entry);
+    if (role === "type" && !owner) addTo(this.parts, entry.key, entry);
     if (role === "function" && unit.symbols[definition.symbol ?? -1]?.kind === "method" && name !== constructorName) {
-      append(this.methodsByName, name, entry);
+      addTo(this.methodsByName, name, entry);
     }
   }
 
