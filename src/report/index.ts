@@ -1,5 +1,6 @@
+import { groupBy } from "../contract/lists.js";
 import type { AuditResult, ReportFormat } from "../contract/result.js";
-import { maskerFor, maskResult } from "./secrets.js";
+import { maskerFor, maskResult, withSecretsOf } from "./secrets.js";
 
 export interface ReportOptions {
   /** The audited text of a file. With it, the HTML report shows the lines around each finding. */
@@ -23,11 +24,12 @@ export async function renderReport(
 ): Promise<string> {
   const render = await formats[format].load();
   const mask = maskerFor(result);
+  const byFile = groupBy(result.findings, ({ file }) => file);
   const readSource = (file: string) => {
     const source = options.readSource?.(file);
-    return source && mask(source);
+    return source && withSecretsOf(byFile.get(file) ?? [], mask)(source);
   };
-  return render(maskResult(result), { readSource });
+  return render(maskResult(result, mask), { readSource });
 }
 
 export function defaultReportPath(format: ReportFormat): string {

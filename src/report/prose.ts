@@ -36,6 +36,7 @@ export function piecesOf(text: string): Piece[] {
 export function blocksOf(text: string): Block[] {
   const blocks: Block[] = [];
   let open: Block | undefined;
+  let fenceLength = 0;
   const begin = (kind: Block["kind"], text: string) => {
     const block = { kind, text };
     blocks.push(block);
@@ -43,9 +44,14 @@ export function blocksOf(text: string): Block[] {
   };
   for (const line of forTerminal(text).split("\n")) {
     const trimmed = line.trim();
-    if (/^`{3,}[\w+#-]*$/.test(trimmed)) open = open?.kind === "code" ? undefined : begin("code", "");
-    else if (open?.kind === "code") open.text += `${line}\n`;
-    else if (trimmed === "") open = undefined;
+    const [, ticks = "", info] = /^(`{3,})([^`]*)$/.exec(trimmed) ?? [];
+    if (open?.kind === "code") {
+      if (ticks.length >= fenceLength && !info) open = undefined;
+      else open.text += `${line}\n`;
+    } else if (ticks) {
+      fenceLength = ticks.length;
+      open = begin("code", "");
+    } else if (trimmed === "") open = undefined;
     else if (/^[-*] /.test(trimmed)) open = begin("item", trimmed.slice(2));
     else if (open && !/^\d+\. /.test(trimmed)) open.text += ` ${trimmed}`;
     else open = begin("paragraph", trimmed);

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { type Category, categories, type Finding, type Place, type Severity, severities } from "../contract/finding.js";
 import type { AuditResult } from "../contract/result.js";
 import { count } from "../contract/words.js";
@@ -8,7 +9,7 @@ import { capitalize, forTerminal, oneLine, shorten } from "./text.js";
 import { patchLabel } from "./wording.js";
 
 /** GitHub keeps 5,000 results of a run and 100 locations of a result, and refuses a file of over 10 MB gzipped. */
-const limits = { results: 5000, related: 100, field: 1500 };
+const limits = { results: 5000, related: 100, field: 1500, gzipped: 10_000_000 };
 
 const levels: Record<Severity, string> = { critical: "error", high: "error", medium: "warning", low: "note" };
 /** The middle of each of GitHub's bands. */
@@ -38,8 +39,18 @@ const rules = [
 /** Dismissed and fixed findings are left out: GitHub ignores `suppressions`, and would open an alert for each. */
 export function renderSarif(result: AuditResult): string {
   const open = (["bugs", "possible", "design"] as const).flatMap((shelf) => onShelf(result.findings, shelf));
+  let results = open.slice(0, limits.results).map(resultOf);
+  for (;;) {
+    const log = logOf(result, results, open.length - results.length);
+    const size = log.length > limits.gzipped / 4 ? gzipSync(log).length : 0;
+    if (size <= limits.gzipped || results.length === 0) return log;
+    results = results.slice(0, Math.floor((0.95 * results.length * limits.gzipped) / size));
+  }
+}
+
+function logOf(result: AuditResult, results: object[], leftOut: number): string {
   const warnings = caveatsOf(result).map(({ headline, detail }) => `${headline} ${detail}`);
-  if (open.length > limits.results) warnings.push(`${count(open.length - limits.results, "lesser finding")} left out.`);
+  if (leftOut > 0) warnings.push(`${count(leftOut, "lesser finding")} left out.`);
   const run = {
     tool: { driver: { name: "redhanded", semanticVersion: result.run.version, rules } },
     invocations: [
@@ -51,7 +62,7 @@ export function renderSarif(result: AuditResult): string {
         ],
       },
     ],
-    results: open.slice(0, limits.results).map(resultOf),
+    results,
     properties: { status: result.status, scope: oneLine(result.run.scope), coverage: coverageOf(result.files) },
   };
   const log = { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
@@ -111,22 +122,29 @@ function explain(finding: Finding) {
   const heading = shorten(oneLine(title), limits.field) || "Untitled finding";
   const diff = patch && patch.diff.length <= limits.field && patch;
   return {
-    text: [heading, ...parts.map(({ label, text }) => `${label}: ${forTerminal(text)}`)].map(unlinked).join("\n\n"),
-    markdown: paragraphs(
-      inline(heading),
-      ...parts.map(({ label, text }) => field(label, text)),
-      diff && `**Patch** (${patchLabel(diff, finding)}):\n\n${fence(diff.diff, "diff")}`,
+    text: [heading, ...parts.map(({ label, text }) => `${label}: ${forTerminal(text)}`)].map(plain).join("\n\n"),
+    markdown: withoutPlaceholders(
+      paragraphs(
+        inline(heading),
+        ...parts.map(({ label, text }) => field(label, text)),
+        diff && `**Patch** (${patchLabel(diff, finding)}):\n\n${fence(diff.diff, "diff")}`,
+      ),
     ),
   };
 }
 
 function message(text: string) {
-  return { text: unlinked(shorten(oneLine(text), limits.field)) || "No description" };
+  return { text: plain(shorten(oneLine(text), limits.field)) || "No description" };
 }
 
 /** Even SARIF's plain text has links, written `[text](target)`. */
-function unlinked(text: string): string {
-  return text.includes("](") ? text.replace(/[\\[\]]/g, "\\$&") : text;
+function plain(text: string): string {
+  return withoutPlaceholders(text.includes("](") ? text.replace(/[\\[\]]/g, "\\$&") : text);
+}
+
+/** In any message `{0}` stands for an argument, so a brace is written twice. */
+function withoutPlaceholders(text: string): string {
+  return text.replace(/[{}]/g, "$&$&");
 }
 
 function location({ file, startLine, endLine }: Place, quote?: string) {

@@ -20,48 +20,71 @@ const issuedTokens = [
 ];
 
 const secretName = "(?<name>pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|signing|account)[_-]?key)";
-const literal = "\\\\?(?<mark>[\"'`])(?<value>[^\"'`\\n]{5,500}?[^\"'`\\n\\\\])\\\\?\\k<mark>";
+const capitalName = `(?<name>${secretName.slice("(?<name>".length).toUpperCase()}`;
+const colour = String.raw`\x1b\[[\d;]{0,20}m`;
+/** The start of a word. The letter that ends an escape is no part of the next one. */
+const wordStart = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|${colour}))`;
+/** It holds another kind of quote only if it holds no space, or the code between two strings would be one. */
+const literal = String.raw`\\?(?<mark>["'\x60])(?<value>[^"'\x60\n]{5,500}?[^"'\x60\n\\]|(?:(?!\k<mark>)\S){6,500}?(?<!\\))\\?\k<mark>`;
 
-/** The `value` group is the secret. With a `name` group, it still has to look like one. */
+/** The `value` group is the secret. The other groups say what it must look like; see `isSecret`. */
 const patterns = [
-  new RegExp(`(?<![A-Za-z0-9])(?<value>${issuedTokens.map(({ source }) => source).join("|")})`, "dg"),
-  /:\/\/[^\s:/@]{0,100}:(?<value>[^\s/"'`]{3,200})@/dg,
+  new RegExp(`${wordStart}(?<value>${issuedTokens.map(({ source }) => source).join("|")})`, "dg"),
+  /:\/\/[^\s:/@]{0,100}:(?!\d{1,5}[?#])(?<value>[^\s/"'`]{3,200})@/dg,
   /\b(?:Bearer|Basic) (?=[\w.~+/-]{0,60}\d)(?<value>[\w.~+/-]{16,}=*)/dg,
   /hooks\.slack\.com\/services\/(?<value>[\w/]{20,})/dg,
   // password = "…", "apiKey": "…", token: string = "…", secret === "…", process.env.SECRET || "…"
   new RegExp(
-    `${secretName}["'\\\\\\])]{0,3}(?:: ?[\\w&]{1,12})?[ \\t]{0,40}(?:[=!]==?|:=|=>|\\|\\||\\?\\?|[:=])[ \\t]{0,40}${literal}`,
+    `${secretName}["'\\\\\\])]{0,3}(?:: ?[\\w&]{1,12})?[ \\t]{0,40}(?:[=!]==?|:=|=>|\\|\\||\\?\\?|[:=])[ \\t]{0,40}(?:${colour})?${literal}`,
     "dgi",
   ),
   // PASSWORD=… in an env file, a URL or a connection string; password: … in YAML.
   new RegExp(`${secretName}(?:=|: )(?<bare>(?<value>[\\w+/!@#%^*.~-]{6,500}={0,2}))(?=$|[\\s&"'\`;])`, "dgi"),
+  // The same in an INI file or in a printed object, where code looks much alike.
+  new RegExp(`${secretName}(?: ?= ?|: )(?<loose>(?<value>[\\w+/!@#%^*.~$?-]{6,500}={0,2}))(?=$|[\\s&"'\`,)}])`, "dgi"),
+  // In capitals and with no spaces it is a variable of the environment, and any word is its value.
+  new RegExp(`${capitalName}=(?<variable>(?<value>(?!\\$)[^\\s"'\`&;]{5,500}[^\\s"'\`&;,)\\]\\\\]))(?!\\S)`, "dg"),
+  /authorization["'\]]{0,2} ?[:=,] ?["'`]?(?:bearer|basic|token) (?<header>(?<value>[\w.~+/-]{6,}=*))/dgi,
 ];
 
 /** Where the secrets in a text are, in no order. Spans may overlap, and never cross a line. */
 export function findSecrets(text: string): Span[] {
-  const spans = privateKeyLines(text);
+  const spans = new Map(privateKeyLines(text).map((span) => [`${span.start} ${span.end}`, span]));
   for (const pattern of patterns) {
-    for (const match of text.matchAll(pattern)) {
-      const { name, value = "", bare } = match.groups ?? {};
+    // `matchAll` would copy the pattern, which costs more than searching a short text.
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const [start, end] = match.indices?.groups?.value ?? [0, 0];
-      if (isPlaceholder(value) || (bare && isExpression(bare)) || (name && !suits(name, value))) continue;
-      spans.push({ start, end });
+      if (isSecret(match.groups ?? {})) spans.set(`${start} ${end}`, { start, end });
     }
   }
-  return spans;
+  return [...spans.values()];
+}
+
+function isSecret({ value = "", name, bare, loose, variable, header }: Partial<Record<string, string>>): boolean {
+  if (isPlaceholder(value) || (name && !suits(name, value))) return false;
+  if (bare) return !isExpression(bare);
+  if (loose) return !isExpression(loose) && !identifier.test(loose);
+  if (variable) return !member.test(variable);
+  return !header || !(/^[A-Z]?[a-z_-]+\.?$/.test(header) || /token/i.test(header));
 }
 
 function isPlaceholder(value: string): boolean {
   return (
     value.includes(mask) ||
-    /\$[{(]|\{\{|^[<{%].*[>}%s]$|^\$[A-Za-z_]+$|^(.)\1*$|^[A-Z]+(?:_[A-Z]+)+$/.test(value) ||
-    /^(?:pass|(?:\w{1,20}[-_ ]?)?password|secret|string|required|optional|include|undefined|example)$/i.test(value)
+    /\$[{(]|\{\{|^(?:<.*>|\{.*\}|%.*%|%(?:\(\w+\))?s|\+.*\+|\$[A-Za-z_]+|(.)\1*|[A-Z]+(?:_[A-Z]+)+)$/.test(value) ||
+    /^(?:pass|secret|string|required|optional|include|undefined|example)$/i.test(value) ||
+    /^(?:[a-z_]{1,20}[-_ ]|your|my|new|old|test)?password$/i.test(value) ||
+    /^[A-Za-z]{1,20}Password$/.test(value)
   );
 }
 
+const member = /^[!*$]?[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*)+$/;
+/** `oauth2Client`, `sha256_digest`, `$hash2`. */
+const identifier = /^\$\w+$|^_?[A-Za-z][a-z]*\d{0,3}(?:[A-Z_][a-z]{2,}\d{0,3})+$/;
+
 /** Unquoted, `config.token2` and `nextToken` are code. */
 function isExpression(value: string): boolean {
-  return /^[A-Za-z_]+\d?$|^[!*]?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$/.test(value) || !/\d/.test(value);
+  return /^[A-Za-z_]+\d?$/.test(value) || member.test(value) || !/\d/.test(value);
 }
 
 /** Any word can be a password, but a parser's `token = "identifier"` is no credential, and nor is a sentence. */
@@ -77,9 +100,13 @@ function suits(name: string, value: string): boolean {
 function privateKeyLines(text: string): Span[] {
   const blocks = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)(?:(?!-----)[\s\S]){1,20000}/g;
   if (!text.includes("PRIVATE KEY")) return [];
+  // A short run counts where it is padded, or is the line after a full one.
+  const runs =
+    /(?<!\\)[A-Za-z0-9/](?:[A-Za-z0-9+/]{31,}=*|[A-Za-z0-9+/]{1,30}=+(?=\\n|$)|(?<=[A-Za-z0-9+/]{32}(?:\\n|\r?\n)[-+ \t]{0,20}.)[A-Za-z0-9+/]{3,30}(?=\\n|$))/gm;
   return [...text.matchAll(blocks)].flatMap((block) =>
-    [...block[0].matchAll(/(?<!\\)[A-Za-z0-9/](?:[A-Za-z0-9+/]{31,}=*|[A-Za-z0-9+/]{1,30}=+(?=\\n|$))/gm)].map(
-      (run) => ({ start: block.index + run.index, end: block.index + run.index + run[0].length }),
-    ),
+    [...block[0].matchAll(runs)].map((run) => ({
+      start: block.index + run.index,
+      end: block.index + run.index + run[0].length,
+    })),
   );
 }

@@ -14,22 +14,20 @@ const shortestRepeated = 6;
 
 /** Replaces each secret, and its repeats in the same text, with `[masked]`. Line numbers do not change. */
 export function maskSecrets(text: string): string {
-  return masker(secretsIn(text).filter(isDistinctive))(text);
+  const secrets = secretsIn(text);
+  return secrets.length === 0 ? text : masker(secrets.filter(isDistinctive))(text);
 }
 
-/** A copy in which a secret found anywhere is masked everywhere. Its patches may no longer apply. */
-export function maskResult<Result extends object>(result: Result & { findings?: Finding[] }): Result {
-  const shared = maskerFor(result);
-  if (!result.findings) return mapText(result, shared);
-  const masked = mapText({ ...result, findings: [] }, shared);
-  return { ...masked, findings: result.findings.map((finding) => maskFinding(finding, shared)) };
+/**
+ * A copy in which a secret found anywhere is masked everywhere. Its patches may no longer apply.
+ * A password that is an ordinary word is masked throughout the finding that quotes it, and left alone in others.
+ */
+export function maskResult<Result extends object>(result: Result, shared: Mask = maskerFor(result)): Result {
+  return mapText(result, shared, (object, outer) => (isFinding(object) ? withSecretsOf([object], outer) : outer));
 }
 
-/** A password that is an ordinary word is masked throughout its own finding, and left alone in others. */
-export function maskFinding(finding: Finding, shared: Mask = maskerFor(finding)): Finding {
-  const own = secretsIn(finding.quote);
-  const masked = mapText(finding, shared);
-  return own.length > 0 ? mapText(masked, masker(own)) : masked;
+export function maskFinding(finding: Finding): Finding {
+  return maskResult(finding);
 }
 
 /** Masks a text's own secrets, and those found anywhere in `value`. */
@@ -39,8 +37,21 @@ export function maskerFor(value: unknown): Mask {
     for (const secret of secretsIn(text).filter(isDistinctive)) known.add(secret);
     return text;
   });
+  if (known.size === 0) return maskSecrets;
   const maskKnown = masker(known);
   return (text) => maskKnown(maskSecrets(text));
+}
+
+/** Masks what `shared` does, and whatever secrets these findings quote, ordinary words too. */
+export function withSecretsOf(findings: Finding[], shared: Mask): Mask {
+  const own = findings.flatMap(({ quote }) => secretsIn(quote));
+  if (own.length === 0) return shared;
+  const maskOwn = masker(own);
+  return (text) => maskOwn(shared(text));
+}
+
+function isFinding(object: object): object is Finding {
+  return "severity" in object && "quote" in object && typeof object.quote === "string";
 }
 
 function secretsIn(text: string): string[] {
@@ -62,9 +73,13 @@ function masker(secrets: Iterable<string>): Mask {
   return (text) => {
     const spans = findSecrets(text);
     for (let start = 0; lengths.size > 0 && start < text.length; start++) {
+      let end = start;
       for (const length of lengths.get(text.slice(start, start + shortestRepeated)) ?? []) {
-        if (known.has(text.slice(start, start + length))) spans.push({ start, end: start + length });
+        if (start + length > end && known.has(text.slice(start, start + length))) end = start + length;
       }
+      if (end === start) continue;
+      spans.push({ start, end });
+      start = end - 1;
     }
     return cover(text, spans);
   };
@@ -80,12 +95,13 @@ function cover(text: string, spans: Span[]): string {
   return covered + text.slice(done);
 }
 
-function mapText<T>(value: T, change: Mask): T {
+/** A copy with every text changed but names and enumerations. `within` chooses the change for each object's texts. */
+export function mapText<T>(value: T, change: Mask, within?: (object: object, outer: Mask) => Mask): T {
   if (typeof value === "string") return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapText(item, change)) as T;
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change, within)) as T;
   if (value === null || typeof value !== "object") return value;
-  const entries = Object.entries(value);
+  const inner = within?.(value, change) ?? change;
   return Object.fromEntries(
-    entries.map(([key, item]) => [key, structuralKeys.has(key) ? item : mapText(item, change)]),
+    Object.entries(value).map(([key, item]) => [key, structuralKeys.has(key) ? item : mapText(item, inner, within)]),
   ) as T;
 }

@@ -83,8 +83,12 @@ function numbered({ quote, startLine }: Finding): string[] {
 }
 
 function values(named: Record<string, string | undefined>): string {
+  const indented = (value: string): string =>
+    forTerminal(value)
+      .trim()
+      .replaceAll("\n", `\n${" ".repeat(10)}`);
   return Object.entries(named)
-    .flatMap(([name, value]) => (value === undefined ? [] : `${`${name}:`.padEnd(10)}${oneLine(value)}`))
+    .flatMap(([name, value]) => (value === undefined ? [] : `${`${name}:`.padEnd(10)}${indented(value)}`))
     .join("\n");
 }
 

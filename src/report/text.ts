@@ -52,5 +52,5 @@ export function dedent(text: string): string {
 /** Code without the backticks that a model put around the whole of it. */
 export function unquoted(text: string): string {
   const trimmed = text.trim();
-  return /^```\w*\n(.*)\n```$/s.exec(trimmed)?.[1] ?? /^`([^`]*)`$/.exec(trimmed)?.[1] ?? trimmed;
+  return /^```[\w+#-]*\n(.*)\n```$/s.exec(trimmed)?.[1] ?? /^`([^`]*)`$/.exec(trimmed)?.[1] ?? trimmed;
 }

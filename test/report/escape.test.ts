@@ -3,7 +3,9 @@ import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { cell, code, fence, field, inline, literal } from "../../src/report/markdown/escape.js";
 import { piecesOf } from "../../src/report/prose.js";
-import { forTerminal, oneLine } from "../../src/report/text.js";
+import { findingLines } from "../../src/report/terminal.js";
+import { forTerminal, oneLine, unquoted } from "../../src/report/text.js";
+import { finding } from "./samples.js";
 
 const markdown = new MarkdownIt({ html: true });
 const fragments = [
@@ -67,4 +69,10 @@ test("a field keeps a model's paragraphs, items and code", () => {
 
 test("the terminal gets no escapes, controls or bidi characters", () => {
   expect(forTerminal("\x1b[31ma\x1b]0;title\x07\r\n\tb\r\x9b\u202e😀")).toBe("a\n\tb\\u000d\\u009b\\u202e😀");
+});
+
+test("a terminal keeps the lines of an example, and a fence may name any language", () => {
+  const lines = findingLines(finding({ example: { input: "a\n  b", expected: "1", actual: "2" } }));
+  expect(lines.join("\n")).toContain("  Input:    a\n              b\n  Expected: 1");
+  expect(unquoted("```c++\nf();\n```")).toBe("f();");
 });

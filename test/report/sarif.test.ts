@@ -51,3 +51,8 @@ test("past GitHub's limit it keeps the worst, and says so", async () => {
   expect(run.results).toHaveLength(5000);
   expect(run.invocations[0].toolExecutionNotifications[0].message.text).toBe("1 lesser finding left out.");
 });
+
+test("a brace is doubled, so that it is no placeholder", async () => {
+  const { message } = await only({ title: "`{0}` is kept" });
+  expect([message.text, message.markdown].map((text) => text.split("\n")[0])).toEqual(Array(2).fill("`{{0}}` is kept"));
+});

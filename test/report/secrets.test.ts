@@ -61,3 +61,43 @@ test.each(["eyJ-", "token=", "://a:", "sk-", " ", 'password="'])("a megabyte of 
   const text = unit.repeat(1e6 / unit.length);
   expect(maskSecrets(`${text}\ntoken = "${secret}"`).endsWith('\ntoken = "[masked]"')).toBe(true);
 });
+
+const pem = `-----BEGIN ${"PRIVATE"} KEY-----\n${secret.repeat(5)}\n`;
+
+test.each([
+  ['password = "%"', `it's${secret}`],
+  ["\x1b[32m%", `ghp_${secret.repeat(3)}`],
+  ["password: \x1b[32m'%'", secret],
+  ["Authorization: Basic %", btoa("ada:lovelace")],
+  ['"authorization": "bearer %"', secret],
+  ["password = %\n", secret],
+  ["{ user: ada, password: %, port: 1 }", `${secret}$x`],
+  ["DB_PASSWORD=%\nPORT=1", "hunter2"],
+  ['password = "%"', `%${secret}s`],
+  ['password = "%"', `${secret}password`],
+])("also masks %j", (shape, value) => {
+  expect(maskSecrets(shape.replace("%", () => value))).toBe(shape.replace("%", "[masked]"));
+});
+
+test("the short last line of a private key is masked", () => {
+  expect(maskSecrets(`${pem}${secret}\n-----END`)).toMatch(/KEY-----\n\[masked\]\n\[masked\]\n-----END$/);
+});
+
+test.each([
+  "http://localhost:3000?email=ada@example.com",
+  "Authorization: Basic credentials are sent",
+  "Authorization: Bearer accessToken",
+  "connect({ token: oauth2Token, secret: this.key2 })",
+  "$password = $hash2",
+  "DB_PASSWORD=$1\nAPI_KEY=settings.key2\nSECRET=<yours>",
+  'const RESET_PASSWORD = "reset-password";',
+  '"password="+get(\'a\')+"&"',
+])("also leaves %j alone", (text) => expect(maskSecrets(text)).toBe(text));
+
+test("a password that is a word is masked in a nested finding, and in the source around it", async () => {
+  const own = finding({ quote: 'password = "dragon"', what: "It is dragon." });
+  expect(maskResult({ targets: [{ findings: [own] }] }).targets[0].findings[0].what).toBe("It is [masked].");
+  const readSource = () => `${"\n".repeat(7)}${own.quote}\nlogIn("dragon");`;
+  const page = await renderReport("html", result({ findings: [own] }), { readSource });
+  expect([page.includes("logIn"), page.includes("dragon")]).toEqual([true, false]);
+});

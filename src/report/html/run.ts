@@ -10,7 +10,8 @@ const longestList = 200;
 /** What ran, and what was left out. */
 export function runView(result: AuditResult): Html {
   const { run, checks, gone, rejected } = result;
-  const groups = leftOut(result.files).map(
+  const reasons = leftOut(result.files);
+  const groups = reasons.slice(0, longestList).map(
     ({ outcome, reason, files }) =>
       html`<details><summary>${capitalize(outcome)}, ${count(files.length, "file")} <small>${reason}</small></summary>
       ${list(files, (file) => html`<code>${file}</code>`)}</details>`,
@@ -19,6 +20,7 @@ export function runView(result: AuditResult): Html {
     ${run.method.length > 0 && html`<h3>What ran</h3>${list(run.method, inline)}`}
     ${run.limitations.length > 0 && html`<h3>Limitations</h3>${list(run.limitations, inline)}`}
     ${groups.length > 0 && html`<h3>Files that no model read</h3>${groups}`}
+    ${reasons.length > longestList && html`<p>The map shows the files of ${count(reasons.length - longestList, "other reason")}.</p>`}
     <h3>Static analysis</h3>${checks.length > 0 ? checks.map(check) : html`<p>No static checks ran.</p>`}
     ${
       gone.length > 0 &&
