@@ -1,5 +1,5 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { scopeOf } from "../audit/audit.js";
 import { UsageError } from "../contract/errors.js";
 import { defined, type RunHooks, validate } from "../contract/options.js";
@@ -8,10 +8,10 @@ import { withSession } from "../jobs/session.js";
 import { loadConfig } from "../repo/config.js";
 import { locateRepository } from "../repo/locate.js";
 import { safeRelativePath } from "../repo/paths.js";
-import { takeSnapshot } from "../repo/snapshot.js";
-import type { Repository, Scope, Snapshot } from "../repo/types.js";
+import type { Repository } from "../repo/types.js";
 import { readCorpusFile } from "./corpus/file.js";
 import { gitHubNameOf, readGitHubCorpus } from "./corpus/github.js";
+import { snapshotWithout } from "./corpus/snapshot.js";
 import { requireLedger } from "./ledger.js";
 import { type AgentsmdOptions, type AgentsmdSettings, agentsmdOptionsSchema } from "./options.js";
 import { studyCorpus } from "./pipeline.js";
@@ -49,7 +49,7 @@ export async function runAgentsmd(
   const fromFile = settings.corpus === undefined ? undefined : readCorpusFile(settings.corpus);
   const ledger = settings.scoreOnly ? requireLedger(await foldersOf(repository)) : undefined;
   const scope = scopeOf(repository, config, {});
-  const inside = fromFile && safeRelativePath(relative(repository.root, realPathOf(fromFile.source)));
+  const inside = fromFile && safeRelativePath(relative(repository.root, realpathSync.native(fromFile.source)));
   if (inside) scope.outputs.push(inside);
 
   const request = { workflow: "agentsmd", repository, config, options: settings, hooks, mode };
@@ -77,31 +77,4 @@ async function originOf({ corpus, repo, scoreOnly }: AgentsmdSettings, repositor
   if (corpus) return { corpus: resolve(cwd, corpus) };
   if (repo) return { repo };
   return scoreOnly ? requireLedger(await foldersOf(repository)).origin : { repo: await gitHubNameOf(repository) };
-}
-
-/** A pipe could be read only once, and each round of a run reads the corpus again. */
-function realPathOf(corpus: string): string {
-  if (statSync(corpus).isFile()) return realpathSync.native(corpus);
-  throw new UsageError(`The corpus ${corpus} is not a regular file.`, "Save it to a file, and give that to --corpus.");
-}
-
-/** A snapshot that also leaves out every copy of the corpus file under another name. */
-async function snapshotWithout(
-  corpus: string | undefined,
-  repository: Repository,
-  scope: Scope,
-  parent: string,
-): Promise<Snapshot> {
-  const snapshot = await takeSnapshot(repository, scope, parent);
-  if (corpus === undefined) return snapshot;
-  const bytes = readFileSync(corpus);
-  const copies = [...snapshot.files, ...snapshot.skipped]
-    .map(({ path }) => path)
-    .filter((path) => {
-      const stats = statSync(join(snapshot.dir, path), { throwIfNoEntry: false });
-      return stats?.isFile() && stats.size === bytes.length && readFileSync(join(snapshot.dir, path)).equals(bytes);
-    });
-  return copies.length === 0
-    ? snapshot
-    : takeSnapshot(repository, { ...scope, outputs: [...scope.outputs, ...copies] }, parent);
 }

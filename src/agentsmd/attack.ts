@@ -2,6 +2,7 @@ import { Source } from "../audit/source.js";
 import { hashOf } from "../contract/hash.js";
 import { count } from "../contract/words.js";
 import { fenced, section } from "../jobs/prompt.js";
+import { safeRelativePath } from "../repo/paths.js";
 import { countOf } from "../repo/text.js";
 import { runCommands } from "./commands.js";
 import type { ExistingGuide } from "./existing.js";
@@ -67,12 +68,7 @@ async function askAttackers(study: Study, rules: MinedRule[], existing?: Existin
 /** A verdict against a rule holds only as far as its evidence is in the repository. */
 function checked(ruling: AttackRuling, rule: MinedRule, source: Source, existing?: ExistingGuide): Attack {
   const { verdict, reason } = ruling;
-  const found = (ruling.citations ?? []).flatMap(({ file: given, quote }): Citation[] => {
-    const file = source.resolve(given) ?? given;
-    const line = lineOf(quote, file === existing?.file ? existing.text : source.text(file));
-    return line ? [{ file, line, quote: squeezed(quote) }] : [];
-  });
-  const citations = [...new Map(found.map((citation) => [`${citation.file}:${citation.line}`, citation])).values()];
+  const citations = locate(ruling.citations ?? [], source, existing);
   const isBorneOut = {
     stands: () => true,
     contradicted: () => citations.length >= fewestCounterexamples,
@@ -83,19 +79,43 @@ function checked(ruling: AttackRuling, rule: MinedRule, source: Source, existing
   return { ...unverified(`called ${verdict}, on evidence that code could not confirm: ${reason}`), citations };
 }
 
-function lineOf(quote: string, text: string): number | undefined {
-  if (quote.trim() === "") return undefined;
-  const words = squeezed(quote).slice(0, 1000).split(" ");
-  const at = text.search(new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+")));
-  return at < 0 ? undefined : countOf(text.slice(0, at), "\n") + 1;
+/** Each citation gets a line of its own, so a quote that is given three times must occur on three lines. */
+function locate(claims: { file: string; quote: string }[], source: Source, existing?: ExistingGuide): Citation[] {
+  const { dir, repository } = source.snapshot;
+  const citations = new Map<string, Citation>();
+  for (const { file: given, quote } of claims) {
+    const file = source.resolve(given) ?? safeRelativePath(given, dir) ?? safeRelativePath(given, repository.root);
+    if (file === undefined) continue;
+    const text = source.text(file) || (file === existing?.file ? existing.text : "");
+    for (const line of linesWith(quote, text)) {
+      if (citations.has(`${file}:${line}`)) continue;
+      citations.set(`${file}:${line}`, { file, line, quote: squeezed(quote) });
+      break;
+    }
+  }
+  return [...citations.values()];
 }
 
-/** Docs do not count: a changelog names what was removed. */
-function isGone(name: string, rule: MinedRule, source: Source): boolean {
-  if (name === "" || !ruleText(rule).includes(name)) return false;
-  return !source.snapshot.files.some(
-    ({ path, kind }) => path.includes(name) || (kind !== "docs" && source.text(path).includes(name)),
-  );
+function* linesWith(quote: string, text: string): Iterable<number> {
+  if (quote.trim() === "") return;
+  const words = squeezed(quote).slice(0, 1000).trimEnd().split(" ");
+  const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+"), "g");
+  let [line, counted] = [1, 0];
+  for (const { index } of text.matchAll(pattern)) {
+    line += countOf(text.slice(counted, index), "\n");
+    counted = index;
+    yield line;
+  }
+}
+
+/** Docs do not count: a changelog names what was removed. `helper()` is sought as `helper`. */
+function isGone(spelling: string, rule: MinedRule, source: Source): boolean {
+  if (!ruleText(rule).includes(spelling)) return false;
+  const name = spelling.replace(/\(.*\)$/, "");
+  const { files, skipped } = source.snapshot;
+  const paths = [...files, ...skipped].map(({ path }) => path);
+  if (name === "" || paths.some((path) => path.includes(name))) return false;
+  return !files.some(({ path, kind }) => kind !== "docs" && source.text(path).includes(name));
 }
 
 function unverified(reason: string): Attack {

@@ -1,6 +1,8 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { bounds } from "../contract/bounds.js";
 import { decodeText } from "../repo/text.js";
+import { outlineOf } from "./outline.js";
 import { squeezed } from "./rule.js";
 
 const longest = 30_000;
@@ -35,21 +37,23 @@ export function findExistingGuide(root: string): ExistingGuide | undefined {
 export function rulesIn(text: string): string[] {
   const rules: string[] = [];
   let heading = "";
-  let isOpen = false;
-  let inFence = false;
-  for (const line of text.split("\n")) {
-    const isFence = /^\s*(```|~~~)/.test(line);
-    const isCode = inFence || isFence;
-    if (isFence) inFence = !inFence;
-    const title = isCode ? undefined : /^#{1,6}\s+(.*)/.exec(line)?.[1];
-    if (title !== undefined) heading = `${title.trim()}: `;
-    if (title !== undefined || line.trim() === "") isOpen = false;
-    if (title !== undefined || line.trim() === "" || isFence) continue;
+  /** `paused` is after a blank line, where only code and indented text go on with the last rule. */
+  let last: "none" | "open" | "paused" = "none";
+  let listIndent: number | undefined;
+  for (const { kind, text: line } of outlineOf(text)) {
+    if (kind === "heading") [heading, last, listIndent] = [`${line}: `, "none", undefined];
+    if (kind === "blank" && last === "open") last = "paused";
+    if (kind === "heading" || kind === "blank") continue;
 
-    const item = isCode ? undefined : /^ ?(?:[-*+]|\d+[.)])\s+(.*)/.exec(line)?.[1];
-    const continues = item === undefined && (isOpen || isCode || /^\s/.test(line)) && rules.length > 0;
-    rules.push(continues ? `${rules.pop()} ${line}` : `${heading}${item ?? line}`);
-    isOpen = true;
+    const [marker = "", indent = ""] = (kind === "text" && /^( {0,3})(?:[-*+]|\d+[.)])\s+/.exec(line)) || [];
+    const isItem = marker !== "" && indent.length <= (listIndent ?? 3) + 1;
+    if (!isItem && (last === "open" || (last === "paused" && (kind === "code" || /^\s/.test(line))))) {
+      rules.push(`${rules.pop()} ${line}`);
+    } else {
+      rules.push(heading + line.slice(marker.length));
+      listIndent = isItem ? Math.min(indent.length, listIndent ?? 3) : undefined;
+    }
+    last = "open";
   }
   return rules.map(squeezed);
 }
@@ -58,7 +62,9 @@ function documentAt(root: string, file: string): string | undefined {
   try {
     const path = realpathSync.native(join(root, file));
     const isDocument = path.startsWith(root + sep) && /(\.(md|rst|txt)|CONTRIBUTING)$/.test(path);
-    return isDocument && statSync(path).isFile() ? decodeText(readFileSync(path))?.text : undefined;
+    const stats = statSync(path);
+    if (!isDocument || !stats.isFile() || stats.size > bounds.settingsBytes) return undefined;
+    return decodeText(readFileSync(path))?.text;
   } catch {
     return undefined;
   }

@@ -3,7 +3,7 @@ import { chunk, groupBy, sortByWeights, unique } from "../contract/lists.js";
 import { fenced, section } from "../jobs/prompt.js";
 import { oneLine, shorten, unquoted } from "../report/text.js";
 import { consolidator, miner, type Wording } from "./roles/index.js";
-import { type MinedRule, ruleText, squeezed, supportOf } from "./rule.js";
+import { type MinedRule, ruleText, squeezed, standing, supportOf } from "./rule.js";
 import type { Exhibit, Quotable } from "./shards.js";
 import { bareId } from "./show.js";
 import { answerIn, bareDesk, jobSize, type Study } from "./study.js";
@@ -129,7 +129,7 @@ function ruleOf({ rule, reason, scope, kind, lintable, command }: Wording, evide
   };
 }
 
-/** Rules with the same words become one, with one quote from each source. */
+/** Rules with the same words become one, with all their scopes and one quote from each source. */
 function withoutTwins(rules: MinedRule[]): MinedRule[] {
   return [...groupBy(rules, ({ id }) => id).values()].flatMap((twins) => {
     const bySource = groupBy(
@@ -137,6 +137,10 @@ function withoutTwins(rules: MinedRule[]): MinedRule[] {
       ({ source }) => source,
     );
     const evidence = [...bySource.values()].flatMap((quotes) => quotes.slice(0, 1));
-    return twins.slice(0, 1).map((rule) => ({ ...rule, evidence }));
+    const scopes = [...groupBy(standing(twins), ({ scope }) => scope.toLowerCase()).values()].map(
+      ([rule]) => rule?.scope,
+    );
+    const scope = scopes.includes("") ? "" : scopes.join(", ");
+    return twins.slice(0, 1).map((rule) => ({ ...rule, scope: rule.cut ? rule.scope : scope, evidence }));
   });
 }

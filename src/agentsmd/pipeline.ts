@@ -91,7 +91,8 @@ async function runStages(study: Study, material: Material, parts: Parts, tasks: 
   if (!rules) {
     stage("mine");
     const shards = await shardsOf(study, material.corpus, parts.mine);
-    if (shards.length === 0) limitations.push("No comment of the mining part was written before the next part began.");
+    if (!shards.flat().some(({ threads }) => threads > 0))
+      limitations.push("No comment of the mining part was written before the next part began.");
     rules = await mine(study, shards);
     if (!rules || session.asker.isWaiting) return undefined;
     stage("attack");

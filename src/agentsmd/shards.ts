@@ -57,7 +57,10 @@ function exhibitOf(pull: Pull, revision: string | undefined): Exhibit {
     ...remarks.map(showThread),
     ...change.map(({ id, body }) => `[${id}] lines dropped and gained between first review and merge\n${body}`),
   ];
-  const texts = [...remarks.flatMap((remark) => [remark, ...remark.replies]), ...change];
+  const shown = remarks.flatMap((remark) =>
+    [remark, remark.after ?? [], remark.replies.slice(0, repliesPerThread)].flat(),
+  );
+  const texts = [...shown, ...change];
   return {
     text: `${headingOf(pull)}${pull.mergedAt === undefined ? "" : " (merged)"}\n\n${fenced(blocks.join("\n\n"))}`,
     threads: remarks.length,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { sum } from "../contract/lists.js";
-import { type Pull, remarksOf } from "./corpus/pull.js";
+import { type Comment, type Pull, remarksOf } from "./corpus/pull.js";
 import type { PartSize } from "./result.js";
 
 export const fewestPulls = 30;
@@ -55,7 +55,7 @@ function partOf(whole: Pull[], until: number): Part {
   const pulls = whole.map((pull) => ({
     ...pull,
     mergedAt: pull.mergedAt !== undefined && pull.mergedAt <= until ? pull.mergedAt : undefined,
-    comments: pull.comments.filter(({ writtenAt }) => writtenAt <= until),
+    comments: commentsUntil(pull, until),
   }));
   const commentsIn = (some: Pull[]): number => sum(some, ({ comments }) => comments.length);
   const opened = (pull?: Pull): string | undefined => pull && new Date(pull.openedAt).toISOString();
@@ -67,6 +67,12 @@ function partOf(whole: Pull[], until: number): Part {
     to: opened(pulls.at(-1)),
   };
   return { pulls, until, size };
+}
+
+/** The replies to a remark that is withheld go with it, or the first of them would pass for the remark. */
+function commentsUntil(pull: Pull, until: number): Comment[] {
+  const orphans = new Set(remarksOf(pull).flatMap(({ writtenAt, replies }) => (writtenAt > until ? replies : [])));
+  return pull.comments.filter((comment) => comment.writtenAt <= until && !orphans.has(comment));
 }
 
 function byOpening(a: Start, b: Start): number {

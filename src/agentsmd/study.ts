@@ -2,7 +2,6 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Source } from "../audit/source.js";
 import { readingTools } from "../audit/tools.js";
-import { chunk, sum } from "../contract/lists.js";
 import type { Rejection } from "../contract/result.js";
 import { type Desk, type Outcome, whyUnanswered } from "../jobs/asker.js";
 import { section } from "../jobs/prompt.js";
@@ -46,9 +45,22 @@ export function codeDesk(source: Source): Desk {
 
 /** Cuts a list into the fewest jobs of about equal length, each with at most `most` items and `room` characters. */
 export function packEvenly<Item extends { text: string }>(items: Item[], most: number, room: number): Item[][] {
-  const lengthOf = ({ text }: Item): number => text.length;
-  const jobs = Math.ceil(Math.max(items.length / most, sum(items, lengthOf) / room));
-  return chunk(items, Math.ceil(items.length / jobs), () => 1).flatMap((batch) => chunk(batch, room, lengthOf));
+  const fill = (perJob: number): Item[][] => {
+    const jobs: Item[][] = [];
+    let left = 0;
+    for (const item of items) {
+      if (jobs.length === 0 || item.text.length > left || jobs.at(-1)?.length === perJob) {
+        jobs.push([]);
+        left = room;
+      }
+      jobs.at(-1)?.push(item);
+      left -= item.text.length;
+    }
+    return jobs;
+  };
+  const fewest = fill(most);
+  const even = fill(Math.ceil(items.length / fewest.length));
+  return even.length > fewest.length ? fewest : even;
 }
 
 /** Like `Promise.all`, but after a failure it still waits for the rest, so that no job outlives the run. */

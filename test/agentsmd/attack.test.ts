@@ -68,3 +68,33 @@ testWith(bubblewrap)("a command that fails cuts its rule, and one that this mach
   ]);
   expect(existsSync(join(root, "ran"))).toBe(false);
 });
+
+test("evidence is found however it is spelled, and twins keep both scopes", async () => {
+  const cite = (file: string, ...quotes: string[]) => quotes.map((quote) => ({ file, quote }));
+  const rulings = {
+    "Use const.": { verdict: "contradicted", citations: cite("src/a.js", "var", "var", "var") },
+    "Sign off.": { verdict: "restated", citations: cite("./CONTRIBUTING.md", "Sign your commits.") },
+    "Call newHelper() first.": { verdict: "obsolete", gone: "newHelper()" },
+    "Update go-lock.": { verdict: "obsolete", gone: "go-lock" },
+  };
+  const attacker = (job) => ({
+    rulings: [...job.prompt.matchAll(/^\[(\w{8})\] Code.*?: (.*?\.)/gm)].map(([, id, rule]) => ({
+      id,
+      reason: "Seen.",
+      ...data[rule],
+    })),
+  });
+  const miner = {
+    rules: [...Object.keys(rulings).map((rule) => proposal(rule)), proposal("Sign off.", { scope: "Docs" })],
+  };
+  const guide = `${"Be kind.\n".repeat(4000)}Sign your commits.\n`;
+  const root = makeRepository({ "src/a.js": files["src/a.js"], "CONTRIBUTING.md": guide, "go-lock.json": "{}" });
+  const rules = await attacked(root, reviewer({ miner, attacker }, rulings));
+  expect(Object.keys(rulings).map((rule) => rules[rule].attack.verdict)).toEqual([
+    "contradicted",
+    "restated",
+    "unverified",
+    "unverified",
+  ]);
+  expect([rules["Sign off."].scope, rules["Sign off."].attack.citations[0].line]).toEqual(["Code, Docs", 4001]);
+});

@@ -60,3 +60,14 @@ test.each([
   for (const remote of Object.entries(remotes)) git(root, "remote", "add", ...remote);
   expect(await gitHubNameOf({ root, name: "app", isGit: true })).toBe(name);
 });
+
+test("a fault in an array is named by its own line", () => {
+  expect(() => read(`[\n${JSON.stringify(pulls[0])},\n{"number" 2}\n]`)).toThrow("not valid JSON at line 3");
+});
+
+test("a remote with two addresses is named by the first", async () => {
+  const root = makeRepository();
+  git(root, "remote", "add", "origin", "git@github.com:acme/app.git");
+  git(root, "remote", "set-url", "--add", "origin", "git@github.com:acme/mirror.git");
+  expect(await gitHubNameOf({ root, name: "app", isGit: true })).toBe("acme/app");
+});

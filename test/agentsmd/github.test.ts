@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { fetchRevision } from "../../src/agentsmd/corpus/revision.js";
 import { rateLimited, serve } from "../github/server.js";
 import { cli } from "../support/cli.js";
 import { git, makeRepository } from "../support/folders.js";
@@ -63,4 +64,21 @@ test("reviews are read from GitHub page by page, resumed after a rate limit, and
   const before = server.requests.length;
   await run();
   expect(server.requests).toHaveLength(before);
+});
+
+test("a revision starts at the first review, and leaves out the files that GitHub does not show in full", async () => {
+  const file = (filename: string, patch?: string) => ({ filename, patch });
+  const filler = Array.from({ length: 298 }, (_, index) => file(`${index}.png`));
+  const files = {
+    "base...reviewed": [file("a.js", "+old"), file("large.js", "+kept"), file("unlisted.js", "+kept")],
+    "base...last": [file("a.js", "+new"), file("large.js"), ...filler],
+  };
+  const github = { request: async (_, { basehead }) => ({ data: { files: files[basehead] } }) };
+  const comments = [
+    { by: "author", commit: "draft" },
+    { by: "reviewer", commit: "reviewed" },
+  ];
+  expect(await fetchRevision(github, {}, { comments, baseCommit: "base", headCommit: "last" })).toBe(
+    "a.js\n- old\n+ new",
+  );
 });

@@ -72,3 +72,9 @@ test("an existing file is cut into rules that keep their heading, nested items a
     "# Guide\n\nBe\nbrief.\n\n## Tests\n* Run them:\n  * all\n\n```sh\n# quietly\nmake check\n```\n1. Add one.\n";
   expect(rulesIn(text)).toEqual(["Guide: Be brief.", "Tests: Run them: * all # quietly make check", "Tests: Add one."]);
 });
+
+test.each([
+  ["=====\nGuide\n=====\n\n.. _tests:\n\nTests\n~~~~~\nRun:\n\n.. code-block:: sh\n\n   make\n", ["Tests: Run: make"]],
+  ["Style\n-----\n  - One.\n    - nested\n  - Two.\n", ["Style: One. - nested", "Style: Two."]],
+  ["# A\nOne.\n# B\n```\nmake\n```\n", ["A: One.", "B: make"]],
+])("the guide %j", (text, rules) => expect(rulesIn(text)).toEqual(rules));

@@ -3,7 +3,7 @@ import { count } from "../../contract/words.js";
 import type { Gate } from "../../jobs/gates.js";
 import { estimateTokens } from "../../jobs/prompt.js";
 import { tryGit } from "../../repo/git.js";
-import { withheldByName } from "../../repo/omissions.js";
+import { withheldByContent, withheldByName } from "../../repo/omissions.js";
 import { pathsChanged, resolveCommit } from "../../repo/refs.js";
 import { figure } from "../../report/text.js";
 import type { Pull } from "../corpus/pull.js";
@@ -36,13 +36,25 @@ export async function tasksIn({ session, settings }: Study, part: Part): Promise
     if (!merge || !base) continue;
     const files = await pathsChanged(root, base, merge);
     const diff = await tryGit(root, ["diff", base, merge, "--"]);
-    if (diff && diff.length <= longestDiff && !files.some(withheldByName)) tasks.push({ pull, base, files, diff });
+    if (!diff || diff.length > longestDiff || (await holdsWithheld(root, [base, merge], files))) continue;
+    tasks.push({ pull, base, files, diff });
   }
   if (tasks.length > 0) return evenlySpaced(tasks, settings.abTasks ?? defaultTasks);
   throw new UsageError(
     `--ab has nothing to implement: no held-out pull request has its merge commit in ${root} and a diff of at most ${figure(longestDiff)} characters.`,
     "Run it in a full clone of the repository that was reviewed, or leave out --ab.",
   );
+}
+
+/** Whether a snapshot of either commit would keep one of these files from a model. */
+async function holdsWithheld(root: string, commits: string[], files: string[]): Promise<boolean> {
+  if (files.some(withheldByName)) return true;
+  for (const commit of commits) {
+    for (const file of files) {
+      if (withheldByContent(file, (await tryGit(root, ["cat-file", "blob", `${commit}:${file}`])) ?? "")) return true;
+    }
+  }
+  return false;
 }
 
 /** It names no title, since a host that relays it may go on to mine. */

@@ -4,10 +4,11 @@ import { Source } from "../../audit/source.js";
 import { hashOf } from "../../contract/hash.js";
 import { count } from "../../contract/words.js";
 import { bullets, fenced, section } from "../../jobs/prompt.js";
-import { takeSnapshot } from "../../repo/snapshot.js";
+import { safeRelativePath } from "../../repo/paths.js";
 import type { Scope } from "../../repo/types.js";
 import { shorten } from "../../report/text.js";
 import { type Remark, remarksOf } from "../corpus/pull.js";
+import { snapshotWithout } from "../corpus/snapshot.js";
 import { coverageOf, differenceOf } from "../interval.js";
 import { label } from "../judge.js";
 import { placeboFor } from "../placebo.js";
@@ -66,7 +67,8 @@ export async function runTrials(
 async function implement(study: Study, task: Task, guides: Record<Arm, string[]>, scope: Scope): Promise<Attempt[]> {
   const { asker, repository, folders } = study.session;
   const parent = join(folders.cache, "run", "ab", String(task.pull.number));
-  const source = new Source(await takeSnapshot(repository, { ...scope, branch: task.base, base: task.base }, parent));
+  const atBase = { ...scope, branch: task.base, base: task.base };
+  const source = new Source(await snapshotWithout(study.settings.corpus, repository, atBase, parent));
   const subjects = arms.map((arm) => {
     const sections = [section("The project's guidance for contributors", bullets(guides[arm])), showTask(task)];
     return { key: hashOf(task.base, sections), arm, sections };
@@ -89,13 +91,21 @@ async function implement(study: Study, task: Task, guides: Record<Arm, string[]>
   return attempts;
 }
 
-async function patchOf({ edits, newFiles }: z.output<typeof implementer.answer>, source: Source) {
+/** Undefined unless the edits apply, and each new file has a free path in the repository. */
+export async function patchOf({ edits, newFiles }: z.output<typeof implementer.answer>, source: Source) {
   const edited = edits.length > 0 ? await source.withEdits(edits) : undefined;
   if (edited?.kind === "refused") return undefined;
-  const added = (newFiles ?? []).map(
-    ({ file, content }) => `--- /dev/null\n+++ b/${file}\n${content.replace(/^/gm, "+")}`,
-  );
-  return [edited?.diff ?? "", ...added].join("\n").trim() || undefined;
+  const { dir, files, skipped } = source.snapshot;
+  const taken = new Set([...files, ...skipped].map(({ path }) => path));
+  const diffs = [edited?.diff ?? ""];
+  for (const { file, content } of newFiles ?? []) {
+    const path = safeRelativePath(file, dir);
+    if (path === undefined || taken.has(path)) return undefined;
+    taken.add(path);
+    const lines = content.replace(/\r?\n$/, "").split(/\r?\n/);
+    diffs.push(`--- /dev/null\n+++ b/${path}\n${lines.map((line) => `+${line}`).join("\n")}`);
+  }
+  return diffs.join("\n").trim() || undefined;
 }
 
 /** A patch that did not apply matches nothing and avoids nothing. A missing answer voids the task for every arm. */

@@ -1,7 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { bounds, megabyte } from "../../contract/bounds.js";
 import { codeOf, messageOf, UsageError } from "../../contract/errors.js";
 import { hashOf } from "../../contract/hash.js";
 import { validate } from "../../contract/options.js";
+import { readJsonFile } from "../../repo/json-file.js";
 import { decodeText } from "../../repo/text.js";
 import { type Corpus, type Pull, pullSchema } from "./pull.js";
 
@@ -22,12 +24,18 @@ export function readCorpusFile(path: string): Corpus {
   return { source: path, pulls: [...pulls.values()].map(({ pull }) => pull) };
 }
 
+/** A pipe could be read only once, and each round of a run reads the corpus again. */
 function textOf(path: string): string {
-  let bytes: Buffer;
+  let bytes: Buffer | undefined;
   try {
-    bytes = readFileSync(path);
+    const stats = statSync(path);
+    if (stats.isFile() && stats.size <= bounds.dataBytes) bytes = readFileSync(path);
   } catch (error) {
     throw new UsageError(`Cannot read the corpus ${path} (${codeOf(error)}).`, "Give --corpus the path of a file.");
+  }
+  if (!bytes) {
+    const problem = `The corpus ${path} is not a regular file of at most ${bounds.dataBytes / megabyte} MB.`;
+    throw new UsageError(problem, "Save the newest pull requests to a file, and give that to --corpus.");
   }
   const decoded = decodeText(bytes);
   if (!decoded) throw new UsageError(`The corpus ${path} is not a text file.`, `Unpack it if need be. ${seeFormat}`);
@@ -35,8 +43,10 @@ function textOf(path: string): string {
 }
 
 function* recordsIn(text: string, path: string): Iterable<[place: string, record: unknown]> {
-  const list = asArray(text);
-  if (list) return yield* list.map((record, index): [string, unknown] => [`item ${index + 1}`, record]);
+  if (text.trimStart().startsWith("[")) {
+    for (const [index, record] of arrayIn(text, path).entries()) yield [`item ${index + 1}`, record];
+    return;
+  }
   for (const [index, line] of text.split("\n").entries()) {
     if (line.trim() === "") continue;
     let record: unknown;
@@ -50,10 +60,11 @@ function* recordsIn(text: string, path: string): Iterable<[place: string, record
   }
 }
 
-function asArray(text: string): unknown[] | undefined {
+function arrayIn(text: string, path: string): unknown[] {
   try {
-    return /^\s*\[/.test(text) ? JSON.parse(text) : undefined;
+    return JSON.parse(text);
   } catch {
-    return undefined;
+    // The slower reader takes comments and trailing commas, and names the line of a fault.
+    return readJsonFile(path, bounds.dataBytes) as unknown[];
   }
 }

@@ -17,7 +17,7 @@ const mostPulls = 2000;
 const freshMs = 60 * 60 * 1000;
 
 type Name = { owner: string; repo: string };
-type Account = { login: string; type: string } | null;
+type Account = { login: string; type: string };
 
 interface Pulls {
   fetchedAt: number;
@@ -82,12 +82,12 @@ export async function gitHubNameOf({ root, isGit }: Repository): Promise<string>
   const hosts = ["github.com", "ssh.github.com", gitHubHost().replace(/:\d+$/, "")];
   const remote =
     /^remote\.(.*)\.url (?:\w+:\/\/)?(?:[^@/\s]+@)?([\w.-]+)(?::\d+\/|[:/])([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/gm;
-  const names = new Map(
-    [...(listing ?? "").matchAll(remote)]
-      .filter(([, , host = ""]) => hosts.includes(host.toLowerCase()))
-      .map(([, remoteName, , name]) => [remoteName, name]),
-  );
-  const name = names.get("upstream") ?? names.get("origin") ?? [...names.values()][0];
+  const remotes = [...(listing ?? "").matchAll(remote)]
+    .filter(([, , host = ""]) => hosts.includes(host.toLowerCase()))
+    .map(([, remoteName, , name]) => ({ remoteName, name }));
+  // Of a remote's several addresses, git fetches from the first.
+  const named = (wanted: string) => remotes.find(({ remoteName }) => remoteName === wanted);
+  const name = (named("upstream") ?? named("origin") ?? remotes[0])?.name;
   if (name) return name;
   throw new UsageError(
     `${root} has no remote on GitHub, so there are no reviews to read.`,
@@ -137,6 +137,7 @@ async function fetchComments(github: GitHub, name: Name, comments: Comments): Pr
   comments.fetchedAt = Date.now();
 }
 
-function accountOf(user: Account): Account {
-  return user && { login: user.login, type: user.type };
+/** GitHub gives a deleted account now as null and now as `ghost`. As one name, an author's replies stay the author's. */
+function accountOf(user: Account | null): Account {
+  return { login: user?.login ?? "ghost", type: user?.type ?? "User" };
 }

@@ -90,7 +90,10 @@ const commentSchema = z.object({
 });
 
 const recordSchema = z.object({
-  number: z.preprocess((value) => (/^\s*\d+\s*$/.test(String(value)) ? Number(value) : value), z.int().min(0)),
+  number: z.preprocess(
+    (value) => (typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    z.int().min(0),
+  ),
   title: text,
   body: text,
   user,
