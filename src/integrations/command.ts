@@ -32,11 +32,22 @@ function pastesIntoScript(argv: string[]): boolean {
   return shell >= 0 && flag >= 0 && (script ?? "").search(placeholder) >= 0;
 }
 
+const interpreter = /(^|\/)(node|npx|npm|bun|deno|tsx|python[\d.]*|ruby|perl|php|ash|fish|pwsh)$/;
+
+function inlineScriptsOf(argv: string[]): string[] {
+  const start = argv.findIndex((word) => interpreter.test(word));
+  if (start < 0) return [];
+  const opensScript = (word = ""): boolean => /^(-[a-zA-Z]?[cepr]|--(eval|print|call|command)|eval)$/.test(word);
+  return argv.filter(
+    (word, index) => index > start && (opensScript(argv[index - 1]) || opensScript(word.split("=")[0])),
+  );
+}
+
 export function mentions(command: ProfileCommand, name: Name): boolean {
   return [command].flat().some((word) => word.includes(`{${name}}`) || word.includes(variableOf(name)));
 }
 
-/** Undefined where an id would be taken for an option. */
+/** Undefined where an id would be taken for an option, or for code in an interpreter's inline script. */
 export function invocationOf(
   command: ProfileCommand,
   values: Values,
@@ -44,6 +55,8 @@ export function invocationOf(
   const env = Object.fromEntries(Object.entries(values).map(([name, value]) => [variableOf(name), value]));
   if (Object.values(values).some((value) => value.includes("\0"))) return undefined;
   if (typeof command === "string") return { argv: ["sh", "-c", command], env };
+  const isPlain = [values.host, values.scenario].every((id = "") => /^[\p{L}\p{N} _@%+=:,./-]*$/u.test(id));
+  if (!isPlain && inlineScriptsOf(command).some((script) => /\{(host|scenario)\}/.test(script))) return undefined;
   const argv = command.map((word) => word.replace(placeholder, (whole, name: Name) => values[name] ?? whole));
   return argv.some((word, index) => word.startsWith("-") && !command[index]?.startsWith("-"))
     ? undefined

@@ -1,5 +1,4 @@
 import { join, posix } from "node:path";
-import { quoteForShell } from "../audit/desk.js";
 import type { Scene } from "../audit/scene.js";
 import { groupBy, sortByWeights, unique } from "../contract/lists.js";
 import { describeIssues } from "../contract/options.js";
@@ -8,6 +7,7 @@ import { selfAndParents } from "../repo/paths.js";
 import { writeAtomically } from "../repo/stored.js";
 import { readMatrix, readResultFile } from "./matrix/read.js";
 import { hostsOf } from "./matrix/types.js";
+import { listTests, playwrightCommands } from "./playwright-commands.js";
 import { formatProfile, profileFile, profileSchema } from "./profile.js";
 import type { Stop } from "./result.js";
 
@@ -25,9 +25,9 @@ export async function draftProfile(scene: Scene, fromMatrix: string | undefined)
     (file) => [file.length],
   )[0];
   const folders = unique(files.flatMap((file) => selfAndParents(file).slice(1)));
-  const named = fromMatrix
-    ? hostsOf((await readMatrix(readResultFile(fromMatrix), fromMatrix)).cells)
-    : await projectsOf(scene, config);
+  const given = fromMatrix ? await readMatrix(readResultFile(fromMatrix), fromMatrix, "file") : undefined;
+  const listing = config ? await listTests(scene, config) : undefined;
+  const named = given ? hostsOf(given.cells) : listing?.hosts;
   const held = folders.filter((folder) => hostHolders.test(posix.dirname(folder)));
   const hosts = named ?? unique(held.map((folder) => posix.basename(folder)));
 
@@ -39,7 +39,7 @@ export async function draftProfile(scene: Scene, fromMatrix: string | undefined)
   const shared = sharedFolders(scene, new Set([...homes.values()].flatMap((home) => home ?? [])));
   const draft = {
     version: 1,
-    commands: config ? playwrightCommands(config) : { full: "", cell: "", rebake: "" },
+    commands: config ? playwrightCommands(config, listing?.testFolder) : { full: "", cell: "", rebake: "" },
     results,
     goldens,
     failureImages: config ? posix.join(posix.dirname(config), "test-results") : "",
@@ -56,32 +56,6 @@ export async function draftProfile(scene: Scene, fromMatrix: string | undefined)
   if (!error) return undefined;
   const detail = `Drafted ${profileFile}, but not all of it: ${describeIssues(error)}. Complete it, then run \`redhanded integrations init\` again.`;
   return { reason: "profile-incomplete", detail };
-}
-
-function playwrightCommands(config: string): Record<string, string> {
-  const test = `npx playwright test --config ${quoteForShell(config)}`;
-  const reported = `PLAYWRIGHT_JSON_OUTPUT_FILE="$REDHANDED_RESULTS" ${test} --reporter=json,line --workers="$REDHANDED_CONCURRENCY"`;
-  // A file filter is a regular expression, so `menu` alone would also run `submenu`.
-  const cell = '--project="$REDHANDED_HOST" "/$REDHANDED_SCENARIO\\."';
-  return { full: reported, cell: `${reported} ${cell} --retries=0`, rebake: `${test} ${cell} --update-snapshots` };
-}
-
-/** Asks Playwright, in the sandbox, since a config is a program. */
-async function projectsOf({ lab, session }: Scene, config: string | undefined): Promise<string[] | undefined> {
-  if (!config) return undefined;
-  const listing = await lab?.use(async (workspace) => {
-    const file = join(workspace.scratch, "list.json");
-    await workspace.run({
-      argv: ["playwright", "test", "--config", posix.basename(config), "--list", "--reporter=json"],
-      cwd: posix.dirname(config),
-      env: { PLAYWRIGHT_JSON_OUTPUT_FILE: file },
-      timeoutMs: 120_000,
-      signal: session.signal,
-    });
-    return workspace.read(file);
-  });
-  const matrix = listing && (await readMatrix(listing, "Playwright's listing").catch(() => undefined));
-  return matrix && hostsOf(matrix.cells);
 }
 
 function goldensIn({ snapshot }: Scene): string {

@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { bounds } from "../contract/bounds.js";
 import { UsageError } from "../contract/errors.js";
 import { unique } from "../contract/lists.js";
 import { validate } from "../contract/options.js";
@@ -31,7 +32,8 @@ export interface Triage {
 
 /** Writes the ledger, the grid and their images to `state`, in place of the last triage's. */
 export function publish(state: string, triage: Triage): Partial<IntegrationsResult> {
-  const { name, matrix, suspects, clusters, stop, album } = triage;
+  const { name, matrix, suspects, clusters, album } = triage;
+  const stop = triage.stop && { ...triage.stop, detail: maskSecrets(triage.stop.detail) };
   const dir = join(state, "integrations");
   const images = join(dir, "images");
   rmSync(images, { recursive: true, force: true });
@@ -61,7 +63,7 @@ function evidenceOf({ cell, shots, ruling, retry }: Suspect, cluster: string | u
     cluster,
     reason: ruling?.reason,
     retry,
-    failures: failuresOf(cell).map(({ name, errors }) => ({ test: name, error: presentable(errors) })),
+    failures: failuresOf(cell).map(({ name, errors }) => ({ test: maskSecrets(name), error: presentable(errors) })),
     shots: shots.flatMap((shot) => shot ?? []),
   };
 }
@@ -97,7 +99,7 @@ const ledgerSchema = z.object({
 /** The clusters that the user named, each of which must be a regression. */
 export function approvedClusters(path: string, ids: string[]): Cluster[] {
   const remedy = "Name the ledger.json that a triage wrote.";
-  const value = readJsonFile(path);
+  const value = readJsonFile(path, bounds.dataBytes);
   if (value === undefined) throw new UsageError(`There is no ledger at ${path}.`, remedy);
   const { clusters } = validate(ledgerSchema, value, `The ledger ${path}`, remedy);
   const regressions = clusters.filter((cluster) => cluster.class === "regression").map(({ id }) => id);

@@ -18,6 +18,7 @@ export const profileFile = "redhanded.integrations.json";
 
 const id = z.string().trim().min(1);
 const path = id
+  .max(4096, { abort: true })
   .refine((text) => safeRelativePath(text) !== undefined, "must be a path inside the repository")
   .transform((text) => text.replaceAll("\\", "/"));
 const glob = path.refine((text) => !text.startsWith("!"), "cannot be negated; list it under `forbidden`");
@@ -30,7 +31,7 @@ const fenceSchema = z.strictObject({
   allowed: z
     .array(glob)
     .min(1, "must name the host's own files")
-    .refine((globs) => !globMatcher(globs)("any/file/whatever"), "would allow every file"),
+    .refine((globs) => !["any/file/whatever", "any/file/what.ever"].some(globMatcher(globs)), "would allow every file"),
   forbidden: z.array(glob),
   shared: z.array(glob),
 });

@@ -6,7 +6,7 @@ import type { Edit } from "../contract/finding.js";
 import { unique } from "../contract/lists.js";
 import { count, listSome } from "../contract/words.js";
 import { inert } from "../fix/commits.js";
-import { isAncestor, requireHead, statusOf } from "../fix/git-reads.js";
+import { checkoutOf, isAncestor, requireHead, statusOf } from "../fix/git-reads.js";
 import { advanceBranch, integrationsBranchPrefix } from "../fix/git-writes.js";
 import { Worktree } from "../fix/worktree.js";
 import { whyUnanswered } from "../jobs/asker.js";
@@ -51,7 +51,9 @@ interface Run extends Setting {
 export async function repair(session: Session, profile: Profile, clusters: Cluster[]): Promise<IntegrationsResult> {
   const { root } = session.repository;
   requireFences(profile, hostsOf(clusters.flatMap(({ cells }) => cells)));
-  const progress = readStored<Progress>(progressPath(session), 1) ?? (await begin(session, clusters));
+  const head = await requireHead(session.repository, "A repair");
+  const saved = readStored<Progress>(progressPath(session), 1);
+  const progress = saved?.base === head ? saved : await begin(session, head, clusters);
   await save(session, progress);
 
   const stop = await Worktree.at(session, progress.tip, async (worktree) => {
@@ -135,7 +137,7 @@ async function askRepairer(run: Run): Promise<void> {
       file: run.stage.source.resolve(edit.file) ?? edit.file,
     }));
     task.proposal = { summary, edits };
-    const standing = fenceFor(run.profile, hostsOf(task.cluster.cells));
+    const standing = fenceFor(run.profile, hostsOf(task.cluster.cells), run.baseline.matrix.cells);
     const files = unique(edits.map(({ file }) => file));
     const foreign = files.filter((file) => !run.stage.source.file(file) || standing(file) !== "allowed");
     const shared = foreign.filter((file) => standing(file) === "shared");
@@ -218,8 +220,7 @@ function openTasks({ tasks }: Progress): Task[] {
   return tasks.filter(({ ending }) => !ending);
 }
 
-async function begin({ repository }: Session, clusters: Cluster[]): Promise<Progress> {
-  const base = await requireHead(repository, "A repair");
+async function begin({ repository }: Session, base: string, clusters: Cluster[]): Promise<Progress> {
   for (let time = Date.now(); ; time += 1000) {
     const branch =
       integrationsBranchPrefix +
@@ -245,6 +246,12 @@ async function save(session: Session, progress: Progress): Promise<void> {
     throw new UsageError(
       `${progress.branch} has commits that this run did not make.`,
       "Rename that branch with `git branch -m`, then run `redhanded resume`.",
+    );
+  const checkout = await checkoutOf(root, progress.branch);
+  if (checkout)
+    throw new UsageError(
+      `${progress.branch} is checked out in ${checkout}, and the repair would move it.`,
+      "Switch that work tree to another branch, then run `redhanded resume`.",
     );
   await advanceBranch(root, progress.branch, progress.tip, at);
 }

@@ -65,7 +65,7 @@ export function draftRepair(setting: Setting, { cluster, failures }: Brief): Dra
   const passing = baseline.matrix.cells.filter(({ scenario, status }) => scenarios.has(scenario) && status === "pass");
   const shot = cells.flatMap((cell) => baseline.shots[keyOf(cell)] ?? []).find((each) => each !== null);
 
-  const standing = fenceFor(profile, hosts);
+  const standing = fenceFor(profile, hosts, baseline.matrix.cells);
   const paths = stage.snapshot.files.map(({ path }) => path);
   const own = paths.filter((path) => standing(path) === "allowed");
   const shared = paths.filter((path) => standing(path) === "shared");

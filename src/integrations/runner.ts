@@ -1,14 +1,14 @@
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Lab } from "../audit/lab.js";
 import type { Patched } from "../audit/proof/admission.js";
+import { bounds } from "../contract/bounds.js";
 import { UsageError } from "../contract/errors.js";
 import { hashContent, hashOf } from "../contract/hash.js";
 import type { Session } from "../jobs/session.js";
 import { readStored, writeStored } from "../repo/stored.js";
 import { forTerminal } from "../report/text.js";
 import type { Execution, Workspace } from "../sandbox/types.js";
+import { browsers } from "./browsers.js";
 import { invocationOf, type ProfileCommand, type Values } from "./command.js";
 import { isNative, readMatrix } from "./matrix/read.js";
 import { type Cell, type CellId, idOf, keyOf, type Matrix } from "./matrix/types.js";
@@ -23,7 +23,9 @@ export interface Results {
 export type MatrixRun = ({ kind: "read"; code: number } & Results) | { kind: "no-result"; reason: string };
 
 export type CellRun =
-  { kind: "green" } | { kind: "ran"; cell: Cell; shots: Shots; reason: string } | { kind: "no-result"; reason: string };
+  | { kind: "green"; cell: Cell }
+  | { kind: "ran"; cell: Cell; shots: Shots; reason: string }
+  | { kind: "no-result"; reason: string };
 
 /** Runs the profile's commands, each in a clean sandboxed copy. Within a run, a replay repeats none of them. */
 export class Runner {
@@ -51,7 +53,7 @@ export class Runner {
     const ran = { kind: "ran", cell, shots: run.shots } as const;
     if (cell.status !== "pass") return { ...ran, reason: `its status is ${cell.status}` };
     if (!cell.tests.some(({ status }) => status === "pass")) return { ...ran, reason: "no test ran" };
-    return run.code === 0 ? { kind: "green" } : { ...ran, reason: `the command exited with ${run.code}` };
+    return run.code === 0 ? { kind: "green", cell } : { ...ran, reason: `the command exited with ${run.code}` };
   }
 
   /** Reads a result that was made elsewhere, through the adapter if it needs one. */
@@ -68,19 +70,19 @@ export class Runner {
   }
 
   async #matrix(command: ProfileCommand, values: Values, patch: Patched, attempt: number): Promise<MatrixRun> {
-    const { results, matrixAdapter, scenarioIs, goldens, failureImages } = this.profile;
+    const { results, matrixAdapter, scenarioIs, goldens, failureImages, timeoutMinutes } = this.profile;
     const edits = [...patch].map(([file, content]) => [file, hashContent(content)]);
     const reading = [results, matrixAdapter, scenarioIs, goldens, failureImages];
     const key = hashOf(this.stage.snapshot.id, command, values, edits, attempt, reading);
     const memo = join(this.session.folders.cache, "run", "matrices", `${key}.json`);
-    const stored = readStored<{ run: MatrixRun }>(memo, 1);
-    if (stored) return stored.run;
+    const stored = readStored<{ run: MatrixRun; timeoutMinutes?: number }>(memo, 1);
+    if (stored && (stored.run.kind === "read" || stored.timeoutMinutes === timeoutMinutes)) return stored.run;
     const run = await this.stage.lab.use(async (workspace) => {
       for (const [file, content] of patch) await workspace.write(file, content);
       return this.#execute(workspace, command, values);
     });
     // A first run that gave nothing stops the workflow, and is tried again once the user has mended the cause.
-    if (run.kind === "read" || values.host || patch.size > 0) writeStored(memo, 1, { run });
+    if (run.kind === "read" || values.host || patch.size > 0) writeStored(memo, 1, { run, timeoutMinutes });
     return run;
   }
 
@@ -129,26 +131,11 @@ export class Runner {
       argv: invocation.argv,
       env: { ...env, ...invocation.env },
       readable,
+      limits: command === this.profile.matrixAdapter ? { outputBytes: bounds.dataBytes } : undefined,
       timeoutMs: Math.ceil(this.profile.timeoutMinutes * 60_000),
       signal: this.session.signal,
     });
   }
-}
-
-/** Browsers that test tools have downloaded, which are in the home folder that the sandbox hides, and system ones. */
-function browsers(): { env: Record<string, string>; readable: string[] } {
-  const caches = process.platform === "darwin" ? "Library/Caches" : ".cache";
-  const defaults = {
-    PLAYWRIGHT_BROWSERS_PATH: `${caches}/ms-playwright`,
-    CYPRESS_CACHE_FOLDER: `${caches}/Cypress`,
-    PUPPETEER_CACHE_DIR: ".cache/puppeteer",
-  };
-  const stores = Object.entries(defaults)
-    .map(([name, folder]) => [name, process.env[name] || join(homedir(), folder)] as const)
-    .filter(([, folder]) => existsSync(folder));
-  // Debian's launcher does not start without its settings.
-  const system = ["/etc/chromium.d", "/opt/google/chrome", "/opt/microsoft/msedge"].filter(existsSync);
-  return { env: Object.fromEntries(stores), readable: [...stores.map(([, folder]) => folder), ...system] };
 }
 
 function endingOf(execution: Execution): string {

@@ -1,19 +1,11 @@
 import { unique } from "../contract/lists.js";
-import { forTerminal } from "../report/text.js";
+import { isValue, quoted, tellingLines } from "./error-text.js";
 import { type Cell, type CellId, failuresOf } from "./matrix/types.js";
-
-const mostLines = 24;
-const longestLine = 600;
 
 /** What a cell's failures have in common with all others of the same causes, and with no others. */
 export function signatureOf(cell: Cell): string {
   const errors = failuresOf(cell).flatMap(({ errors }) => errors.map((error) => normalise(error, cell)));
   return unique(errors.filter(Boolean)).sort().join(" ‖ ") || "(no error was recorded)";
-}
-
-/** Whether an error is that of a screenshot that differs from its golden. */
-export function isVisual(error: string): boolean {
-  return tellingLines(error).some((line) => /screenshot|image ?snapshot|golden|\bpixels?\b|\bvisual\b/i.test(line));
 }
 
 const httpStatus =
@@ -26,32 +18,11 @@ function normalise(error: string, cell: CellId): string {
   return unique(lines.map((line) => mask(line, cell, keepsRoutes))).join(" | ");
 }
 
-const noise = [
-  /^at (.*:\d+(:\d+)?\)?|.*\((<anonymous>|native|index \d+|Native Method|Unknown Source)\)|<anonymous>)$/,
-  /^(>? ?\d+ \||\|\s*\^*$)/,
-  /^(File ".*", line \d+|Traceback \(most|\.\.\. \d+ more$|\^+$|[─═-]{5,})/,
-  /^(Expected|Received|Previous|Diff): +\S+\.png$/,
-];
-/** The lines of Playwright's call log that name the element, or what kept it from being used. */
-const tellingStep = /^- (waiting for (locator|getBy|frameLocator|selector)|element is not |<.*intercepts pointer)/;
-
-/** The message, without stack frames, quoted source, attachments and the log of a runner's own retries. */
-function tellingLines(error: string): string[] {
-  const [message = ""] = forTerminal(error.slice(0, 20_000)).split(/^ *(?:attachment #\d+|Error Context):/m);
-  const lines = message.split("\n").map((line) => line.trim().slice(0, longestLine).replace(/\s+/g, " "));
-  const log = lines.indexOf("Call log:");
-  const namesElement = lines.some((line) => line.startsWith("Locator:"));
-  return lines
-    .filter((line, index) => line && (log < 0 || index < log || (!namesElement && tellingStep.test(line))))
-    .filter((line) => !noise.some((pattern) => pattern.test(line)))
-    .slice(0, mostLines);
-}
-
 type Rule = [RegExp, string];
 
-const everywhere: Rule[] = [
+/** What a machine makes up anew for each run. */
+const generated: Rule[] = [
   [/\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/gi, "<id>"],
-  [/\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:?\d\d)?/g, "<time>"],
   [
     /(\blocalhost|\b\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\]|::1?|\b(?:ECONN\w+|ETIMEDOUT) [\w.-]+):\d{2,5}\b/g,
     "$1:<port>",
@@ -61,13 +32,15 @@ const everywhere: Rule[] = [
     /\b((?:request|trace|session|correlation)[ _-]?id[ =:]+|(?:hash|sha|commit|build)[=:] ?)(?=[a-z_-]*\d)[\w-]+/gi,
     "$1<id>",
   ],
+  [/\b0x[\da-f]{6,}\b|(?<![#\w])(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,}\b|\bsha\d+-[\w+/]{20,}=*/gi, "<hash>"],
+];
+/** Not for a value or a selector, where any of these may be what the test is about. */
+const incidental: Rule[] = [
+  [/\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:?\d\d)?/g, "<time>"],
   [/\b(port|pid|worker|line|col|column)([ =:#]+)\d+/gi, "$1$2<n>"],
-  [/\b0x[\da-f]{6,}\b|(?<![#\w])(?=\d*[a-f])[\da-f]{7,}\b|\bsha\d+-[\w+/]{20,}=*/gi, "<hash>"],
+  [/(?<![#\w])[a-f]{7,}\b/gi, "<hash>"],
   [/\b\d+(?:[.,]\d+)*(?= ?(?:different |differing |changed )?(?:pixels?|px differ))/gi, "<n>"],
   [/(?<=\bratio[ :=]+)[\d.]*\d|\b\d+(?:\.\d+)?(?=% (?:of (?:all |the )?(?:image )?pixels|differ))/gi, "<n>"],
-];
-/** Not for a line that gives an expected or a received value. */
-const timings: Rule[] = [
   [
     /(?<![\w.#-])(?:\d+m ?)?\d+(?:[.,]\d+)* ?(?:[mµn]?s|msecs?|secs?|(?:milli)?seconds?|min(?:ute)?s?)\b/g,
     "<duration>",
@@ -82,40 +55,55 @@ const places =
   /\b[a-z][a-z-]{1,15}:\/\/(?:\[[\da-f:]+\])?[^\s"'`<>)\]]+|(?<![^\s"'`(=[,])(?:[A-Za-z]:)?[\w@~.+%/\\-]+(?::\d+){0,2}/g;
 const fileEnding =
   /\.(?:[cm]?[jt]sx?|json|vue|svelte|astro|s?css|html?|png|jpe?g|webp|svg|woff2?|map|wasm|py|rb|go|java|kt|cs|php|zip|log|txt|md|xml|ya?ml)$/i;
-const diskRoot =
-  /^(?:[A-Za-z]:[\\/]|~\/|\/(?:home|Users|tmp|var|private|opt|usr|root|mnt|srv|builds?|work\w*|ci|runner|__w)\/)/;
+/** As in `index-BxK3_a9z.js`, but not in `app-Settings.js`. */
+const bundleHash = /[.-](?:[\da-f]{6,}|(?=[\w-]{0,7}[\dA-Z])(?![A-Z][a-z]{7})[\w-]{8})(?=\.\w+$)/;
+const neverRoute = /^(?:[A-Za-z]:[\\/]|~\/|\/(?:Users|tmp|var|usr|mnt|__w|private\/(?:tmp|var))\/)/;
+/** A site may have such a route too. */
+const diskRoot = /^\/(?:home|private|opt|root|srv|builds?|work\w*|ci|runner)\//;
+
+/** How much of an address or a path is part of the cause. Its folder on a disk never is. */
+type Kept = "nothing" | "name" | "query";
 
 function mask(line: string, cell: CellId, keepsRoutes: boolean): string {
-  const isValue = /^[-+] |^(expected|received|actual)\b[\w ]{0,20}:/i.test(line);
-  const isComparison = isValue || /\bexpected\b/i.test(line);
   const hostless = line.replace(`[${cell.host}]`, "[<host>]");
-  const placed = hostless.replace(places, (place, offset: number) => {
-    const word = place.replace(/[.,:;]+$/, "");
-    const isModule = /\b(module|import|resolve)\W{1,3}$/i.test(hostless.slice(Math.max(offset - 12, 0), offset));
-    return maskPlace(word, cell, keepsRoutes || isValue || isModule) + place.slice(word.length);
-  });
-  const rules = [...everywhere, ...(isValue ? [] : timings), ...(isComparison ? [] : [longNumber])];
-  return rules.reduce((text, [pattern, name]) => text.replace(pattern, name), placed);
+  const maskValue = (value: string): string => maskText(value, cell, "query", generated);
+  if (isValue(line)) return maskValue(hostless);
+
+  const isComparison = /\b(expected|assert)\b| [=!]==? /i.test(line);
+  const rules = [...generated, ...incidental, ...(isComparison ? [] : [longNumber])];
+  const parts = isComparison || /\b(locator|getBy\w+)\(/.test(line) ? hostless.split(quoted) : [hostless];
+  return parts
+    .map((part, index) => (index % 2 ? maskValue(part) : maskText(part, cell, keepsRoutes ? "name" : "nothing", rules)))
+    .join("");
 }
 
-/** `tells` is true where the thing's name is part of the cause. Its folder never is. */
-function maskPlace(place: string, cell: CellId, tells: boolean): string {
+function maskText(text: string, cell: CellId, kept: Kept, rules: Rule[]): string {
+  const placed = text.replace(places, (place, offset: number) => {
+    const word = place.replace(/[.,:;]+$/, "");
+    const isModule = /\b(module|import|resolve)\W{1,3}$/i.test(text.slice(Math.max(offset - 12, 0), offset));
+    return maskPlace(word, cell, isModule ? "name" : kept) + place.slice(word.length);
+  });
+  return rules.reduce((masked, [pattern, name]) => masked.replace(pattern, name), placed);
+}
+
+function maskPlace(place: string, cell: CellId, kept: Kept): string {
   const [, origin, rest = place] = /^([a-z-]+:\/\/[^/?#]*)(.*)$/.exec(place) ?? [];
   const path = rest.replace(/[?#].*/, "").replace(/(:\d+)+$/, "");
   const isFile = fileEnding.test(path);
   const hasLine = /:\d+$/.test(rest);
   if (hasLine && (isFile || origin || /[/\\]/.test(path))) return "<path>";
 
+  const tells = kept !== "nothing";
   const parts = path.split(/[/\\]/).map((part) => maskPart(part, cell));
-  const name = (parts.at(-1) ?? "").replace(/[.-](?:[\da-f]{6,}|(?=[\w-]{0,7}[\dA-Z])[\w-]{8})(?=\.\w+$)/, ".<hash>");
+  const name = (parts.at(-1) ?? "").replace(bundleHash, ".<hash>");
   const masked = tells && isFile ? `<path>/${name}` : "<path>";
-  if (origin)
-    return (
-      origin.replace(/:\d+$/, ":<port>").replace(`//${cell.host}.`, "//<host>.") +
-      (tells && !isFile ? parts.join("/") : `/${masked}`)
-    );
+  if (origin) {
+    const query = kept === "query" ? (/[?#].*/.exec(rest)?.[0].replace(/\d{10,}/g, "<n>") ?? "") : "";
+    const site = origin.replace(/:\d+$/, ":<port>").replace(`//${cell.host}.`, "//<host>.");
+    return site + (tells && !isFile ? parts.join("/") : `/${masked}`) + query;
+  }
   if (parts.length === 1) return isFile ? name : place;
-  if (isFile || diskRoot.test(path)) return masked;
+  if (isFile || neverRoute.test(path) || (!tells && diskRoot.test(path))) return masked;
   return path.startsWith("/") ? parts.join("/") : place;
 }
 

@@ -1,10 +1,12 @@
-import { count } from "../contract/words.js";
+import { count, listSome } from "../contract/words.js";
 import { maskSecrets } from "../report/secrets.js";
+import { isVisual } from "./error-text.js";
+import { unmendedTests } from "./matrix/compare.js";
 import { type Cell, failuresOf, isRed, keyOf } from "./matrix/types.js";
 import { excuseFor, type Profile } from "./profile.js";
-import type { Results, Runner } from "./runner.js";
+import type { CellRun, Results, Runner } from "./runner.js";
 import type { Shot } from "./shots.js";
-import { isVisual, signatureOf } from "./signature.js";
+import { signatureOf } from "./signature.js";
 
 export const clusterClasses = ["regression", "drift", "under-dev", "flake"] as const;
 export type ClusterClass = (typeof clusterClasses)[number];
@@ -57,9 +59,11 @@ export async function retry(runner: Runner, suspects: Suspect[], onCell: (cell: 
       continue;
     }
     onCell(cell);
-    const first = await runner.cell(cell, 1);
-    const run = first.kind === "green" ? await runner.cell(cell, 2) : first;
-    repeats.set(signature, run.kind === "green" ? 0 : inARow + 1);
+    const first = await rerun(runner, cell, 1);
+    const run = first.kind === "green" ? await rerun(runner, cell, 2) : first;
+    if (run.kind === "green") repeats.delete(signature);
+    else if (run.kind === "ran" && isRed(run.cell)) repeats.set(signature, inARow + 1);
+
     if (run.kind === "green") suspect.ruling = { class: "flake", reason: "It passed twice when run alone." };
     else if (run.kind === "no-result" || !isRed(run.cell)) {
       suspect.retry = "no-result";
@@ -74,6 +78,15 @@ export async function retry(runner: Runner, suspects: Suspect[], onCell: (cell: 
     spared > 0 &&
       `Not retried: ${count(spared, "cell")}, after ${enoughRepeats} in a row with the same signature failed again.`,
   ].filter((note) => note !== false);
+}
+
+/** A rerun in which a test that had failed was skipped shows nothing, however green the rest are. */
+async function rerun(runner: Runner, cell: Cell, attempt: number): Promise<CellRun> {
+  const run = await runner.cell(cell, attempt);
+  if (run.kind !== "green") return run;
+  const failed = new Set(failuresOf(cell).map(({ name }) => name));
+  const unrun = unmendedTests(cell, run.cell).filter((name) => failed.has(name));
+  return unrun.length > 0 ? { kind: "no-result", reason: `it did not run ${listSome(unrun)}` } : run;
 }
 
 /** Rules on all that code can. What is left has only screenshots whose pixels do not convict it. */

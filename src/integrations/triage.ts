@@ -11,7 +11,7 @@ import { publish, type Triage } from "./ledger.js";
 import { readMatrix, readResultFile } from "./matrix/read.js";
 import { hostsOf, type Matrix, nameOf } from "./matrix/types.js";
 import { type IntegrationsSettings, isCodeOnly } from "./options.js";
-import { type Profile, requireFences } from "./profile.js";
+import { excuseFor, type Profile, requireFences } from "./profile.js";
 import { type IntegrationsResult, resultOf, type Stop } from "./result.js";
 import type { Results, Runner } from "./runner.js";
 import { Album, readerWithin } from "./shots.js";
@@ -121,7 +121,8 @@ function ruleWithoutModel(suspects: Suspect[]): void {
 }
 
 /** A flake in the reference host, or a scenario that it does not support, stops nothing. */
-function referenceStop({ referenceHost }: Profile, matrix: Matrix, suspects: Suspect[]): Stop | undefined {
+function referenceStop(profile: Profile, matrix: Matrix, suspects: Suspect[]): Stop | undefined {
+  const { referenceHost } = profile;
   const red = suspects.filter(({ cell, ruling }) => cell.host === referenceHost && !ruling);
   if (red.length > 0) {
     const scenarios = listSome(red.map(({ cell }) => cell.scenario));
@@ -129,8 +130,8 @@ function referenceStop({ referenceHost }: Profile, matrix: Matrix, suspects: Sus
     return { reason: "reference-red", detail };
   }
   const own = matrix.cells.filter(({ host }) => host === referenceHost);
-  const unrun = own.filter(({ status }) => status === "notrun");
-  if (unrun.length === 0 && own.some(({ status }) => status !== "skipped")) return undefined;
+  const unrun = own.filter((cell) => cell.status === "notrun" && !excuseFor(profile, cell));
+  if (unrun.length === 0 && own.some(({ status }) => status !== "skipped" && status !== "notrun")) return undefined;
   const what = unrun.length > 0 ? `did not run ${count(unrun.length, "scenario")}` : "ran no scenario";
   return {
     reason: "reference-not-run",

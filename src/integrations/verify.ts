@@ -1,7 +1,7 @@
 import type { Patched } from "../audit/proof/admission.js";
-import { groupBy } from "../contract/lists.js";
 import { listSome } from "../contract/words.js";
 import { presentable } from "./ledger.js";
+import { lostTests, unmendedTests } from "./matrix/compare.js";
 import { type Cell, type CellId, failuresOf, keyOf, type Matrix, nameOf } from "./matrix/types.js";
 import type { CellRun, Runner } from "./runner.js";
 
@@ -32,30 +32,30 @@ export async function whyMatrixWorse(
   for (const before of baseline.cells) {
     const isRepaired = mustPass.has(keyOf(before));
     const now = after.get(keyOf(before));
-    const lost = lostTests(before, now, isRepaired ? ["pass", "fail"] : ["pass"]);
+    const lost = isRepaired ? unmendedTests(before, now) : lostTests(before, now);
     if (lost.length === 0 && (now?.status === "pass" || (before.status !== "pass" && !isRepaired))) continue;
     const name = nameOf(before);
     const failed = new Set(now ? failuresOf(now).map((test) => test.name) : []);
     const unrun = lost.filter((test) => !failed.has(test));
-    if (!now || unrun.length > 0) return `With the patch, ${name} no longer runs ${listSome(unrun) || "at all"}.`;
+    // A runner may leave the rest of a group unrun after a failure, and that failure may be a flake.
+    if (!now || (unrun.length > 0 && failed.size === 0))
+      return `With the patch, ${name} no longer runs ${listSome(unrun) || "at all"}.`;
     if (isRepaired) return `With the patch, ${name} passes alone, but not in the full matrix.\n${errorsOf(now)}`;
-    for (const attempt of [1, 2]) {
-      const alone = await runner.cell(before, attempt, patch);
-      const isAsBefore = alone.kind === "ran" && before.status === "partial" && !lostTests(before, alone.cell)[0];
-      if (alone.kind !== "green" && !isAsBefore) return `The patch breaks another cell: ${describe(before, alone)}`;
-    }
+    const fault = await whyWorseAlone(runner, before, patch);
+    if (fault) return `The patch breaks another cell: ${fault}`;
   }
   return undefined;
 }
 
-/** The names of the tests that had one of these statuses, and do not pass now. Names may repeat, so they are counted. */
-function lostTests(before: Cell, now: Cell | undefined, statuses = ["pass"]): string[] {
-  const byName = (cell: Cell | undefined, wanted: string[]) =>
-    groupBy(cell?.tests.filter(({ status }) => wanted.includes(status)) ?? [], ({ name }) => name);
-  const passing = byName(now, ["pass"]);
-  return [...byName(before, statuses)].flatMap(([name, { length }]) =>
-    (passing.get(name)?.length ?? 0) < length ? name : [],
-  );
+async function whyWorseAlone(runner: Runner, before: Cell, patch: Patched): Promise<string | undefined> {
+  for (const attempt of [1, 2]) {
+    const alone = await runner.cell(before, attempt, patch);
+    if (alone.kind === "no-result") return describe(before, alone);
+    const lost = lostTests(before, alone.cell);
+    if (alone.kind === "ran" && (before.status === "pass" || lost.length > 0)) return describe(before, alone);
+    if (lost.length > 0) return `alone, ${nameOf(before)} does not run ${listSome(lost)}.`;
+  }
+  return undefined;
 }
 
 function describe(cell: CellId, run: Exclude<CellRun, { kind: "green" }>): string {

@@ -1,6 +1,10 @@
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readMatrix } from "../../src/integrations/matrix/read.js";
+import { bounds } from "../../src/contract/bounds.js";
+import { isNative, readMatrix, readResultFile } from "../../src/integrations/matrix/read.js";
 import { profileSchema } from "../../src/integrations/profile.js";
+import { makeFolder } from "../support/folders.js";
 import { profileOf } from "./support.js";
 
 const read = (input: string | object) =>
@@ -126,4 +130,23 @@ test.each([
   [{ commands: { ...commands, cell: ["bash", "-lc", "test {host} {scenario}"] } }, "never pasted into a script"],
 ])("a profile with %j is refused", (changes, message) => {
   expect(profileSchema.safeParse(profileOf(["a"], changes)).error.issues[0].message).toContain(message);
+});
+
+test("Vitest's hostname is no host, and a test that Surefire retried is named", async () => {
+  const suite =
+    '<testsuite name="vue.test.ts" hostname="ci-7"><testcase classname="vue.test.ts" name="menu"/></testsuite>';
+  expect(await statuses(`<testsuites name="vitest tests">${suite}</testsuites>`)).toEqual(["vue.test.ts/menu pass"]);
+  const { notes } = await read('<testsuite name="vue"><testcase name="menu"><flakyFailure/></testcase></testsuite>');
+  expect(notes).toEqual(["Counted as passing: 1 test that the runner retried (vue/menu)."]);
+});
+
+test.each(['{"hosts":["vue"],"runs":[]}', '{"hosts":[]}', '{"hosts":[{"id":"a","cases":[]}]}'])(
+  "%s is left to the adapter",
+  (text) => expect(isNative(Buffer.from(text))).toBe(false),
+);
+
+test("a file past the limit is refused unread", () => {
+  const path = join(makeFolder({ big: "" }), "big");
+  truncateSync(path, bounds.dataBytes + 1);
+  expect(() => readResultFile(path)).toThrow("larger than 500 MB");
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isVisual } from "../../src/integrations/error-text.js";
 import { signatureOf } from "../../src/integrations/signature.js";
 
 const of = (error: string, host = "react") =>
@@ -56,3 +57,34 @@ test("a signature can be read", () => {
     "Error: GET http://localhost:<port>/<host>/app gave 404 in <duration>",
   );
 });
+
+const pytest = (host: string) =>
+  `def test_${host}():\n${"    step()\n".repeat(30)}>       assert count == 3\nE       assert 2 == 3\n\ntest_${host}.py:40: AssertionError`;
+
+test.each([
+  [pytest("react"), "assert 2 == 3"],
+  ['Traceback (most recent call last):\n  File "a.py", line 3, in f\n    go(1)\n    ~~^^^\nKeyError: 1', "KeyError: 1"],
+  ["TypeError: bad\n ❯ test/a.test.ts:3:5\n      3|   go(1);\n       |   ^", "TypeError: bad"],
+  [
+    'Expected: "2026-01-02 03:04:05, line 3, 10 pixels, defaced"',
+    'Expected: "2026-01-02 03:04:05, line 3, 10 pixels, defaced"',
+  ],
+  ['Received: "http://localhost:81/#/a?tab=2&t=1712345678901"', 'Received: "http://localhost:<port>/#/a?tab=2&t=<n>"'],
+  [
+    "Timed out after 4000ms: expected '300ms' to equal '0s'",
+    "Timed out after <duration>: expected '300ms' to equal '0s'",
+  ],
+  ["Locator: getByText('5 min')", "Locator: getByText('5 min')"],
+  ["GET /home/feed gave 404", "GET /home/feed gave 404"],
+  ["cannot enter /home/ada/app", "cannot enter <path>"],
+  ["404 for /a/app-Settings.js", "404 for <path>/app-Settings.js"],
+])("what tells causes apart stays (%#)", (error, signature) => expect(of(error)).toBe(signature));
+
+test.each([
+  ["Error: expect(page).toHaveScreenshot(expected) failed", true],
+  ["Image was 0.5% different from saved snapshot with 100 different pixels.", true],
+  ["The screenshot doesn't match 'menu'", true],
+  ["It differs from goldens/menu.png", true],
+  ["page.screenshot: Timeout 500ms exceeded.", false],
+  ["GET http://localhost/visual/compare gave 500", false],
+])("%j is visual: %s", (error, expected) => expect(isVisual(error)).toBe(expected));

@@ -45,6 +45,20 @@ describe("by code alone", () => {
     expect(await cli(root, codeOnly)).toMatchObject({ exitCode: 3, json: { stop: { reason }, clusters: [] } });
   });
 
+  test("an unsupported scenario stops nothing, a missing golden is no other file, and a name is masked", async () => {
+    const token = ["ghp", "a1B2".repeat(9)].join("_");
+    const matrix = matrixOf({ "a/x": "pass", "a/y": "notrun", "b/x": "Screenshot differs" }).replaceAll("works", token);
+    const images = { "b/x.png": png(), "shots/b/x.png": speckled };
+    const root = makeFolder({
+      ...profileFile(["a", "b"], { unsupported: { a: ["y"] } }),
+      ...images,
+      "matrix.json": matrix,
+    });
+    const { json } = await cli(root, codeOnly);
+    expect(json.clusters.map(({ reason }) => reason)).toEqual(["A screenshot differs, and its images were not found."]);
+    expect(readFileSync(json.ledger, "utf8")).not.toContain(token);
+  });
+
   test("stops for a matrix of another build, and for a stale one", async () => {
     const root = makeRepository({ "hosts/a/app.js": "1", ...profileFile(["a"]) });
     const reasonFor = async (more, ageSeconds = 0) => {

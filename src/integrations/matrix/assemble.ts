@@ -1,4 +1,5 @@
 import { groupBy } from "../../contract/lists.js";
+import { count, listSome } from "../../contract/words.js";
 import { type Cell, type CellStatus, keyOf, type ScenarioUnit, type TestResult } from "./types.js";
 
 /** One test of a runner's own report. Its scenario is its `file` or its `title`. */
@@ -37,6 +38,13 @@ export function combine(parts: CellStatus[]): CellStatus {
   if (parts.includes("fail")) return parts.includes("pass") ? "partial" : "fail";
   if (parts.length === 0 || parts.includes("notrun")) return "notrun";
   return parts.includes("pass") ? "pass" : "skipped";
+}
+
+/** Names the tests that passed only on the runner's own retry. */
+export function retriedNote(rows: Row[], runner: string): string[] {
+  const names = rows.map(({ host, file, test }) => `${host}/${[file, test.name].filter(Boolean).join(" › ")}`);
+  if (names.length === 0) return [];
+  return [`Counted as passing: ${count(names.length, "test")} that ${runner} retried (${listSome(names)}).`];
 }
 
 export const specSuffix = /(\.(spec|test|e2e|cy))?\.[cm]?[jt]sx?$/;

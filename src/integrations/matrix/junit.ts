@@ -1,40 +1,58 @@
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { messageOf, UsageError } from "../../contract/errors.js";
-import { cellsOfRows, type Row, scenarioOfFile, specSuffix } from "./assemble.js";
+import { cellsOfRows, type Row, retriedNote, scenarioOfFile, specSuffix } from "./assemble.js";
 import type { Matrix, ScenarioUnit, TestResult } from "./types.js";
 
 type Attribute = "name" | "classname" | "hostname" | "message" | "type" | "value" | "status" | "failures" | "errors";
 type Child = "testsuites" | "testsuite" | "testcase" | "failure" | "error" | "skipped" | "properties" | "property";
-type Element = { [Name in `@${Attribute}` | "#text"]?: string } & { [Name in Child | "system-out"]?: Element[] };
+type Element = { [Name in `@${Attribute}` | "#text"]?: string } & {
+  [Name in Child | "flakyFailure" | "flakyError" | "system-out"]?: Element[];
+};
 
 const remedy = "Give the whole file, as the runner wrote it.";
+
+/** What a suite hands down to its tests. */
+interface Context {
+  /** The outermost suite, and the one in it. */
+  path: Element[];
+  host?: string;
+  scenario?: string;
+}
 
 /** docs/integrations.md lists the layouts that this tells apart. */
 export function readJUnit(xml: string, source: string, unit: ScenarioUnit | undefined): Matrix {
   const root = parse(xml, source);
-  const suites = [root, ...(root.testsuites ?? [])].flatMap((holder) => holder.testsuite ?? []);
+  const holders = root.testsuites ?? [];
+  const suites = [root, ...holders].flatMap((holder) => holder.testsuite ?? []);
+  // Vitest also names a suite after its file, but its hostname is the machine's.
+  if (holders[0]?.["@name"] === "vitest tests") for (const suite of suites) suite["@hostname"] = undefined;
   const rows: Row[] = [];
   const notes: string[] = [];
+  const retried: Row[] = [];
 
-  function visit(suite: Element, parents: Element[]): void {
-    const path = [...parents, suite];
+  function add(testcase: Element, context: Context, classesAreHosts: boolean): void {
+    const row = rowOf(testcase, context, classesAreHosts);
+    rows.push(row);
+    if (row.test.status === "pass" && (testcase.flakyFailure ?? testcase.flakyError)) retried.push(row);
+  }
+  function visit(suite: Element, outer: Context): void {
+    const context = { path: [...outer.path, suite].slice(0, 2), ...labelsOf(suite, outer) };
     const cases = suite.testcase ?? [];
-    const isOnlySuite = suites.length <= 1 && parents.length === 0;
+    const isOnlySuite = suites.length <= 1 && outer.path.length === 0;
     const classesAreHosts =
       isOnlySuite && (isNameless(suite) || (!unit && new Set(cases.map((each) => each["@classname"])).size > 1));
-    for (const testcase of cases) rows.push(rowOf(testcase, path, classesAreHosts));
-    for (const inner of suite.testsuite ?? []) visit(inner, path);
+    for (const testcase of cases) add(testcase, context, classesAreHosts);
+    for (const inner of suite.testsuite ?? []) visit(inner, context);
     const claimed = Number(suite["@failures"] ?? 0) + Number(suite["@errors"] ?? 0);
     const listed = cases.some(({ failure, error }) => failure ?? error);
     if (suite.error || suite.failure || (claimed > 0 && !listed && !suite.testsuite))
       notes.push(`The suite ${suite["@name"]} reports a failure outside any test.`);
   }
-  for (const suite of suites) visit(suite, []);
-  for (const holder of root.testsuites ?? [])
-    for (const testcase of holder.testcase ?? []) rows.push(rowOf(testcase, [], true));
+  for (const suite of suites) visit(suite, { path: [] });
+  for (const testcase of holders.flatMap((holder) => holder.testcase ?? [])) add(testcase, { path: [] }, true);
 
-  const fingerprint = propertyOf("fingerprint", [...(root.testsuites ?? []), ...suites]);
-  return { fingerprint, cells: cellsOfRows(rows, unit), notes };
+  const fingerprint = [...holders, ...suites].map((owner) => propertyOf("fingerprint", owner)).find(Boolean);
+  return { fingerprint, cells: cellsOfRows(rows, unit), notes: [...notes, ...retriedNote(retried, "the runner")] };
 }
 
 function parse(xml: string, source: string): Element {
@@ -58,13 +76,12 @@ function parse(xml: string, source: string): Element {
   }
 }
 
-function rowOf(testcase: Element, path: Element[], classesAreHosts: boolean): Row {
+function rowOf(testcase: Element, context: Context, classesAreHosts: boolean): Row {
   const test = resultOf(testcase);
-  const place = placeOf(testcase, path, classesAreHosts);
-  const owners = [testcase, ...path.toReversed()];
-  const scenario = propertyOf("scenario", owners);
+  const place = placeOf(testcase, context.path, classesAreHosts);
+  const { host, scenario } = labelsOf(testcase, context);
   return {
-    host: propertyOf("host", owners) ?? (place.host || "default"),
+    host: host ?? (place.host || "default"),
     file: scenario ?? place.file ?? "",
     title: scenario ?? place.title ?? test.name.split(" › ")[0] ?? "",
     test,
@@ -94,7 +111,7 @@ function resultOf(testcase: Element): TestResult {
   const stated = testcase["@status"]?.toLowerCase() ?? "";
   if (problems.length > 0 || /^(fail|error)/.test(stated)) {
     const output = (testcase["system-out"] ?? []).map((element) => element["#text"]).join("\n");
-    const attachments = [...output.matchAll(/\[\[ATTACHMENT\|(.+?)\]\]/g)].map(([, path = ""]) => path);
+    const attachments = [...output.matchAll(/\[\[ATTACHMENT\|([^|\n]+?)\]\]/g)].map(([, path = ""]) => path);
     return { name, status: "fail", errors: problems.flatMap(errorsIn), attachments };
   }
   if (testcase.skipped || /^(skip|disabled)/.test(stated)) return { name, status: "skipped", errors: [] };
@@ -112,7 +129,12 @@ function errorsIn({ "@message": message = "", "@type": type = "", "#text": body 
   return [/(Error|Exception)$/.test(type) && !text.includes(type) ? `${type}: ${text}` : text].filter(Boolean);
 }
 
-function propertyOf(name: string, owners: Element[]): string | undefined {
-  const properties = owners.flatMap((owner) => owner.properties ?? []).flatMap((holder) => holder.property ?? []);
+/** The nearest property wins. */
+function labelsOf(owner: Element, outer: Context): Omit<Context, "path"> {
+  return { host: propertyOf("host", owner) ?? outer.host, scenario: propertyOf("scenario", owner) ?? outer.scenario };
+}
+
+function propertyOf(name: string, owner: Element): string | undefined {
+  const properties = (owner.properties ?? []).flatMap((holder) => holder.property ?? []);
   return properties.find((property) => property["@name"] === name)?.["@value"] || undefined;
 }

@@ -27,6 +27,10 @@ const matrixSchema = z.object({
   hosts: z.array(z.object({ id: scenarioSchema.shape.id, scenarios: z.array(scenarioSchema) })),
 });
 
+export function fitsNative(value: unknown): boolean {
+  return (matrixSchema.safeParse(value).data?.hosts.length ?? 0) > 0;
+}
+
 /** Reads redhanded's own format. */
 export function readNative(value: unknown, source: string): Matrix {
   const { fingerprint, hosts } = validate(matrixSchema, value, source, `A matrix is ${matrixShape}.`);

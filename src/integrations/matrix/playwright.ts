@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { validate } from "../../contract/options.js";
-import { count, listSome } from "../../contract/words.js";
 import { oneLine, shorten } from "../../report/text.js";
-import { cellsOfRows, type Row, scenarioOfFile } from "./assemble.js";
+import { cellsOfRows, type Row, retriedNote, scenarioOfFile } from "./assemble.js";
 import type { Matrix, ScenarioUnit, TestResult } from "./types.js";
 
 const list = <Item extends z.ZodType>(item: Item) =>
@@ -33,7 +32,7 @@ const suiteSchema = z.object({
   suites: list(z.unknown()),
 });
 const reportSchema = z.object({
-  config: z.object({ metadata: z.record(z.string(), z.unknown()).nullish() }).nullish(),
+  config: z.object({ rootDir: text, metadata: z.record(z.string(), z.unknown()).nullish() }).nullish(),
   suites: z.array(z.unknown()),
   errors: list(errorSchema),
 });
@@ -43,7 +42,7 @@ const remedy = "Give the file as Playwright's `json` reporter wrote it.";
 export function readPlaywright(value: unknown, source: string, unit: ScenarioUnit | undefined): Matrix {
   const { config, suites, errors } = validate(reportSchema, value, source, remedy);
   const rows: Row[] = [];
-  const retried: string[] = [];
+  const retried: Row[] = [];
 
   function visit(raw: unknown, parent?: { file: string; titles: string[] }): void {
     const suite = validate(suiteSchema, raw, `A suite in ${source}`, remedy);
@@ -53,8 +52,9 @@ export function readPlaywright(value: unknown, source: string, unit: ScenarioUni
       const name = [...titles, spec.title].join(" › ");
       for (const test of spec.tests) {
         const host = test.projectName || "default";
-        rows.push({ host, file, title: titles[0] ?? spec.title, test: resultOf(name, test) });
-        if (test.status === "flaky") retried.push(`${host}/${file}`);
+        const row = { host, file, title: titles[0] ?? spec.title, test: resultOf(name, test) };
+        rows.push(row);
+        if (test.status === "flaky" && row.test.status === "pass") retried.push(row);
       }
     }
     for (const inner of suite.suites) visit(inner, { file, titles });
@@ -62,9 +62,9 @@ export function readPlaywright(value: unknown, source: string, unit: ScenarioUni
   for (const suite of suites) visit(suite);
 
   const notes = errors.map((error) => `Playwright reported, outside any test: ${shorten(oneLine(textOf(error)), 300)}`);
-  if (retried.length > 0)
-    notes.push(`Counted as passing: ${count(retried.length, "test")} that Playwright retried (${listSome(retried)}).`);
-  return { fingerprint: fingerprintIn(config?.metadata ?? {}), cells: cellsOfRows(rows, unit), notes };
+  notes.push(...retriedNote(retried, "Playwright"));
+  const cells = cellsOfRows(rows, unit);
+  return { fingerprint: fingerprintIn(config?.metadata ?? {}), cells, notes, testFolder: config?.rootDir ?? undefined };
 }
 
 function resultOf(name: string, test: z.output<typeof testSchema>): TestResult {

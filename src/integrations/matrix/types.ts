@@ -28,6 +28,8 @@ export interface Matrix {
   cells: Cell[];
   /** What the report says that belongs to no cell. */
   notes: string[];
+  /** What the names of test files start from, on the machine that ran them. */
+  testFolder?: string;
 }
 
 /** What a scenario is in a runner's own report: a test file or class, or a top-level test or group. */
