@@ -28,15 +28,18 @@ export async function resume<Result extends RunResult = AuditResult>({
 }: RunOptions & RunHooks = {}): Promise<Result> {
   const { repository, folders } = await runAt(cwd);
   const record = loadRecord(folders);
-  const workflow = record && record.status !== "complete" ? workflows[record.workflow] : undefined;
-  if (!record || !workflow) {
+  if (!record || record.status === "complete") {
     throw new UsageError(
       record ? "The last run has finished; there is nothing to resume." : "There is no run to resume here.",
       "Start one with `redhanded audit`.",
     );
   }
+  const workflow = workflows[record.workflow];
+  if (!workflow)
+    throw new UsageError(`An unfinished ${record.workflow} cannot be resumed.`, "Run the same command again.");
   const given = validate(runOptionsSchema, defined(changes), "An option", "See `redhanded resume --help`.");
-  return workflow.resume(repository, { ...record.options, ...given }, { onEvent, signal, confirm }) as Promise<Result>;
+  const options: RunOptions = { ...record.options, ...(given.agentCommand && { agent: "command" }), ...given };
+  return workflow.resume(repository, options, { onEvent, signal, confirm }) as Promise<Result>;
 }
 
 /** What a terminal shows of the named workflow's result. */

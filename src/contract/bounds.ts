@@ -13,3 +13,12 @@ export const bounds = {
   /** Arrays and objects inside one another, in JSON from a user, a tool or a model. */
   jsonDepth: 1000,
 } as const;
+
+/** Whether parsed JSON is past `bounds.jsonDepth`. `JSON.parse` takes any depth, and `JSON.stringify` does not. */
+export function isTooDeep(value: unknown): boolean {
+  const isContainer = (member: unknown): member is object => typeof member === "object" && member !== null;
+  let level = [value].filter(isContainer);
+  for (let depth = 0; depth < bounds.jsonDepth && level.length > 0; depth++)
+    level = level.flatMap((container) => Object.values(container).filter(isContainer));
+  return level.length > 0;
+}

@@ -27,3 +27,9 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** Ours come with a code. Those of git and other programs only say so. */
+export function isDiskFull(error: unknown): boolean {
+  const said = `${codeOf(error)} ${messageOf(error)}`;
+  return /\b(ENOSPC|EDQUOT)\b|No space left on device|Dis[ck] quota exceeded|Out of diskspace/i.test(said);
+}

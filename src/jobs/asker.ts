@@ -4,11 +4,11 @@ import type { Agent, JobContext } from "../agents/types.js";
 import { UsageError } from "../contract/errors.js";
 import type { Emit } from "../contract/events.js";
 import { hashOf } from "../contract/hash.js";
-import type { Job, Tier, Usage } from "../contract/job.js";
+import type { Job, Spend, Tier, Usage } from "../contract/job.js";
 import { unique } from "../contract/lists.js";
 import type { PlannedJob, Rejection } from "../contract/result.js";
 import { type Settled, settle } from "./attempts.js";
-import type { Budget, Reserve } from "./budget.js";
+import { addSpend, type Budget, type Reserve } from "./budget.js";
 import type { Entry, Journal } from "./journal.js";
 import { assemblePrompt, bullets, estimateTokens, section } from "./prompt.js";
 import { jsonSchemaOf, type Role, readAnswer, readPrompt } from "./role.js";
@@ -83,8 +83,15 @@ export interface AskerSetup {
   dryRun?: boolean;
   /** Puts a job where the host will find it. */
   post(job: Job): void;
-  /** Called when the budget has changed. */
+  /** Called after the budget has changed. */
   save(): void;
+}
+
+/** A question, with what all its jobs share. */
+interface Prepared<S extends Subject = Subject> extends Question<S, z.ZodObject> {
+  basis: string;
+  instructions: string;
+  schema: object;
 }
 
 /** The one way to a model. A workflow cannot tell a fresh answer from one in the journal. */
@@ -94,6 +101,7 @@ export class Asker {
   readonly awaited = new Set<string>();
   readonly #setAside = new Map<string, Rejection[]>();
   readonly #reused = new Set<string>();
+  readonly #isSound = new WeakMap<Entry, boolean>();
   readonly #limit: LimitFunction;
   #halt?: string;
   #failuresInARow = 0;
@@ -120,16 +128,15 @@ export class Asker {
 
   /** The subjects that `ask` would have to issue jobs for. */
   unanswered<S extends Subject, Schema extends z.ZodObject>(question: Question<S, Schema>): S[] {
-    const basis = this.#basisOf(question);
-    return question.subjects.filter(({ key }) => !this.#current(basis, key, question.staleUpTo));
+    return this.#open(this.#prepare(question));
   }
 
   /** Gives every subject an outcome, by its key. Subjects that shared a job share one outcome object. */
   async ask<S extends Subject, Schema extends z.ZodObject>(
     question: Question<S, Schema>,
   ): Promise<Map<string, Outcome<z.output<Schema>>>> {
-    const basis = this.#basisOf(question);
-    const open = this.unanswered(question);
+    const prepared = this.#prepare(question);
+    const open = this.#open(prepared);
     const batches = open.length === 0 ? [] : (question.pack?.(open) ?? open.map((subject) => [subject]));
     if (batches.length > 0) this.setup.emit({ type: "queued", role: question.role.name, jobs: batches.length });
 
@@ -137,16 +144,17 @@ export class Asker {
     // Settled, not raced: after an error or an abort, every child process has stopped before this throws.
     const issued = await Promise.allSettled(
       batches.map(async (batch) => {
-        const refusal = await this.#limit(() => this.#issue(question, basis, batch));
+        const refusal = await this.#limit(() => this.#issue(prepared, batch));
         if (refusal) for (const { key } of batch) unasked.set(key, refusal);
       }),
     );
     this.setup.signal.throwIfAborted();
     for (const result of issued) if (result.status === "rejected") throw result.reason;
+    if (batches.length > 0) this.setup.save();
 
     const byJob = new Map<string, Outcome<z.output<Schema>>>();
     const outcomeOf = ({ key }: S): Outcome<z.output<Schema>> => {
-      const entry = this.#current(basis, key);
+      const entry = this.#current(prepared, key);
       if (!entry) return unasked.get(key) ?? { kind: "not-asked", reason: "it was packed into no job" };
       const outcome = byJob.get(entry.id) ?? this.#read(question.role, entry);
       byJob.set(entry.id, outcome);
@@ -155,22 +163,31 @@ export class Asker {
     return new Map(question.subjects.map((subject) => [subject.key, outcomeOf(subject)]));
   }
 
-  #basisOf({
-    role,
-    brief,
-    options,
-    tier = role.tier,
-  }: Pick<Question<Subject, z.ZodObject>, "role" | "brief" | "options" | "tier">): string {
+  #prepare<S extends Subject>(question: Question<S, z.ZodObject>): Prepared<S> {
+    const { role, brief, options, tier = role.tier } = question;
     const agent = this.setup.staff.agentFor(role.name);
-    const prompt = [readPrompt(...role.instructions), brief, jsonSchemaOf(role)];
-    return hashOf(role.name, prompt, options, tier, agent?.name, agent?.model(tier), agent?.effort);
+    const [instructions, schema] = [readPrompt(...role.instructions), jsonSchemaOf(role)];
+    const prompt = [instructions, brief, schema];
+    const basis = hashOf(role.name, prompt, options, tier, agent?.name, agent?.model(tier), agent?.effort);
+    return { ...question, basis, instructions, schema };
   }
 
-  /** An answer that is fresh enough, or this run's own job in whatever state. */
-  #current(basis: string, key: string, staleUpTo = 0): Entry | undefined {
+  #open<S extends Subject>(question: Prepared<S>): S[] {
+    return question.subjects.filter(({ key }) => !this.#current(question, key, question.staleUpTo));
+  }
+
+  /** An answer that is sound and fresh enough, or this run's own job in whatever state. */
+  #current({ role, basis }: Pick<Prepared, "role" | "basis">, key: string, staleUpTo = 0): Entry | undefined {
     return this.setup.journal
       .covering(basis, key)
-      .find((entry) => entry.run === this.setup.run || (entry.state === "answered" && entry.run > staleUpTo));
+      .find((entry) => entry.run === this.setup.run || (entry.run > staleUpTo && this.#hasSoundAnswer(role, entry)));
+  }
+
+  #hasSoundAnswer(role: Role, entry: Entry): boolean {
+    if (entry.state !== "answered") return false;
+    const isSound = this.#isSound.get(entry) ?? readAnswer(role, entry.answer).kind === "valid";
+    this.#isSound.set(entry, isSound);
+    return isSound;
   }
 
   #read<Schema extends z.ZodObject>(role: Role<Schema>, entry: Entry): Outcome<z.output<Schema>> {
@@ -193,81 +210,75 @@ export class Asker {
   }
 
   /** Leaves an entry in the journal, or says why not. */
-  async #issue<S extends Subject, Schema extends z.ZodObject>(
-    question: Question<S, Schema>,
-    basis: string,
-    batch: S[],
-  ): Promise<Outcome<never> | undefined> {
-    const { staff, journal, budget, run, emit, signal, dryRun } = this.setup;
-    const { role, desk } = question;
+  async #issue<S extends Subject>(question: Prepared<S>, batch: S[]): Promise<Outcome<never> | undefined> {
+    const { staff, journal, budget, run, signal, dryRun } = this.setup;
+    const { role, basis } = question;
     signal.throwIfAborted();
     const agent = staff.agentFor(role.name);
     const refusal = dryRun ? undefined : (this.#halt ?? budget.refusal(question.reserve));
     if (refusal) return { kind: "not-asked", reason: refusal };
 
     const subjects = batch.map(({ key }) => key);
-    const superseded = subjects.flatMap((key) => this.#current(basis, key)?.id ?? []);
+    const superseded = subjects.flatMap((key) => this.#current(question, key)?.id ?? []);
     const id = hashOf(basis, subjects.toSorted(), unique(superseded).sort()).slice(0, 16);
-    const { label, files, findings = [], sections, images: offered = [] } = question.draft(batch);
-    const images = agent?.seesImages ? offered : [];
-    const schema = jsonSchemaOf(role);
-    const parts = [
-      readPrompt(...role.instructions),
-      question.brief ?? "",
-      agent ? desk.describe(agent) : "",
-      ...sections,
-      imagesSection(images),
-    ];
-    const job: Job = {
-      id,
-      role: role.name,
-      tier: question.tier ?? role.tier,
-      prompt: assemblePrompt(parts, schema),
-      schema,
-      cwd: desk.cwd,
-      files: Object.keys(files),
-      findings: findings.map(({ id, file, startLine, endLine, title }) => ({ id, file, startLine, endLine, title })),
-      ...(images.length > 0 && { images }),
-    };
-    if (dryRun)
-      this.planned.push({
-        role: role.name,
-        label,
-        files: job.files,
-        estimatedTokens: estimateTokens(job.prompt.length),
-      });
-    if (dryRun || !agent)
-      return { kind: "not-asked", job: id, reason: dryRun ? "this is a dry run" : "no agent was chosen" };
+    if (dryRun) {
+      const draft = question.draft(batch);
+      const { files, prompt } = jobOf(id, question, draft, agent);
+      this.planned.push({ role: role.name, label: draft.label, files, estimatedTokens: estimateTokens(prompt.length) });
+      return { kind: "not-asked", job: id, reason: "this is a dry run" };
+    }
+    if (!agent) return { kind: "not-asked", job: id, reason: "no agent was chosen" };
 
-    const entry = { id, role: role.name, basis, subjects, files, run };
-    budget.startJob();
+    const draft = question.draft(batch);
+    const job = jobOf(id, question, draft, agent);
+    const entry: Entry = { id, role: role.name, basis, subjects, files: draft.files, run, state: "pending" };
     if (agent.name === "host") {
       this.setup.post(job);
-      journal.put({ ...entry, state: "pending" });
+      journal.put(entry);
+      budget.startJob();
       budget.endJob(undefined, true);
-      this.setup.save();
       return undefined;
     }
-
-    emit({ type: "job-started", id, role: role.name, label });
-    const started = performance.now();
-    let settled: Settled | undefined;
     try {
-      const context = { signal, tools: desk.tools, toolServer: desk.toolServer };
-      settled = await settle(job, { agent, role, context, journal, emit });
-      const cost = { spend: settled.spend, durationMs: Math.round(performance.now() - started) };
-      if (settled.kind === "answered") journal.put({ ...entry, ...cost, state: "answered", answer: settled.answer });
-      if (settled.kind === "failed") journal.put({ ...entry, ...cost, state: "failed", reason: settled.reason });
+      return this.#takeStock(await this.#pay(job, { agent, role, desk: question.desk, label: draft.label }, entry));
     } catch (error) {
-      this.#halt = "the run was stopped by an error";
+      this.#halt ??= "the run was stopped by an error";
       throw error;
+    }
+  }
+
+  /** Has the agent answer, and keeps both the answer and what it cost. */
+  async #pay(
+    job: Job,
+    { agent, role, desk, label }: { agent: Agent; role: Role; desk: Desk; label: string },
+    entry: Entry,
+  ): Promise<Settled> {
+    const { journal, budget, emit, signal, save } = this.setup;
+    const context = { signal, tools: desk.tools, toolServer: desk.toolServer };
+    const named = { id: job.id, role: role.name, label };
+    let spend: Spend | undefined;
+    const onSpend = (more: Spend | undefined): void => {
+      spend = addSpend(spend, more);
+    };
+    let settled: Settled | undefined;
+    budget.startJob();
+    try {
+      settled = await journal.withRoom(async (room) => {
+        emit({ type: "job-started", ...named });
+        const started = performance.now();
+        const ending = await settle(job, { agent, role, context, journal, emit, onSpend });
+        const paid = { ...entry, spend, durationMs: Math.round(performance.now() - started) };
+        if (ending.kind === "answered") journal.put({ ...paid, state: "answered", answer: ending.answer }, room);
+        if (ending.kind === "failed") journal.put({ ...paid, state: "failed", reason: ending.reason }, room);
+        return ending;
+      });
     } finally {
-      budget.endJob(settled?.spend, settled?.kind === "answered" || settled?.kind === "failed");
-      this.setup.save();
+      budget.endJob(spend, settled?.kind === "answered" || settled?.kind === "failed");
+      save();
     }
     const failure = settled.kind === "answered" ? undefined : settled.reason;
-    emit({ type: "job-ended", id, role: role.name, label, failure, usage: this.usage });
-    return this.#takeStock(settled);
+    emit({ type: "job-ended", ...named, failure, usage: this.usage });
+    return settled;
   }
 
   /** Halts the run when no further job could be answered. */
@@ -288,6 +299,24 @@ export class Asker {
     if (settled.kind === "misconfigured" && !this.#hasAnswer) throw new UsageError(settled.reason, settled.remedy);
     return { kind: "not-asked", reason: this.#halt };
   }
+}
+
+function jobOf<S extends Subject>(id: string, question: Prepared<S>, draft: Draft, agent: Agent | undefined): Job {
+  const { role, tier = role.tier, instructions, brief = "", schema, desk } = question;
+  const { files, findings = [], sections } = draft;
+  const images = (agent?.seesImages && draft.images) || [];
+  const parts = [instructions, brief, agent ? desk.describe(agent) : "", ...sections, imagesSection(images)];
+  return {
+    id,
+    role: role.name,
+    tier,
+    prompt: assemblePrompt(parts, schema),
+    schema,
+    cwd: desk.cwd,
+    files: Object.keys(files),
+    findings: findings.map(({ id, file, startLine, endLine, title }) => ({ id, file, startLine, endLine, title })),
+    ...(images.length > 0 && { images }),
+  };
 }
 
 function imagesSection(images: string[]): string {

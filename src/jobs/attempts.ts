@@ -23,6 +23,8 @@ interface Attempt {
   context: JobContext;
   journal: Journal;
   emit: Emit;
+  /** Told what each attempt cost, since an abort returns nothing. */
+  onSpend?(spend: Spend | undefined): void;
 }
 
 /** Gets a valid answer to one job: backs off while the agent is busy, and asks once for a repair. */
@@ -55,10 +57,12 @@ export async function settle(job: Job, attempt: Attempt): Promise<Settled> {
   }
 }
 
-async function askPatiently(job: Job, { agent, context, emit }: Attempt): Promise<Exclude<Reply, { kind: "busy" }>> {
+async function askPatiently(job: Job, attempt: Attempt): Promise<Exclude<Reply, { kind: "busy" }>> {
+  const { agent, context, emit, onSpend } = attempt;
   let spend: Spend | undefined;
   for (let retries = 0; ; retries += 1) {
     const reply = await agent.answer(job, context);
+    onSpend?.(reply.spend);
     spend = addSpend(spend, reply.spend);
     if (reply.kind !== "busy") return { ...reply, spend };
 

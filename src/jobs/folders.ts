@@ -61,7 +61,7 @@ function realPath(path: string): string {
 /** Creates nothing in the repository; `prepareState` does. */
 export async function foldersOf(repository: Repository): Promise<Folders> {
   const cache = cacheDirFor(repository);
-  const distrust = await reasonToDistrust(repository);
+  const distrust = await reasonToDistrust(repository, cache);
   return { cache, distrust, state: distrust ? join(cache, "state") : join(repository.root, stateName) };
 }
 
@@ -70,10 +70,11 @@ export function snapshotGraphDir({ cache }: Folders): string {
   return join(cache, "audit-graph");
 }
 
-export function prepareState(repository: Repository, { state }: Folders): void {
+export function prepareState(repository: Repository, { state, cache }: Folders): void {
   readStored(join(state, "state.json"), stateVersion);
   writeAtomically(join(state, ".gitignore"), "*\n");
   writeStored(join(state, "state.json"), stateVersion, { stamp: stampOf(state), repository: repository.name });
+  if (!repository.isGit) writeStored(join(cache, "stamp.json"), stateVersion, { stamp: spareStampOf(state) });
 }
 
 export function cacheDirFor(repository: Repository): string {
@@ -98,7 +99,7 @@ function claim(dir: string): boolean {
   }
 }
 
-async function reasonToDistrust(repository: Repository): Promise<string | undefined> {
+async function reasonToDistrust(repository: Repository, cache: string): Promise<string | undefined> {
   const dir = join(repository.root, stateName);
   const entry = lstatSync(dir, { throwIfNoEntry: false });
   if (!entry) return undefined;
@@ -111,11 +112,18 @@ async function reasonToDistrust(repository: Repository): Promise<string | undefi
   }
   // Without git, only the stamp tells our folder from one that came in an archive.
   if (!entries.some(({ name }) => ["journal", "findings.jsonl", "history.json"].includes(name))) return undefined;
-  const stored = readStored<{ stamp: string }>(join(dir, "state.json"), stateVersion);
-  return stored?.stamp === stampOf(dir) ? undefined : "was not made in this folder";
+  const stampIn = (path: string) => readStored<{ stamp: string }>(path, stateVersion)?.stamp;
+  const stamp = stampIn(join(dir, "state.json"));
+  const isOurs = stamp ? stamp === stampOf(dir) : stampIn(join(cache, "stamp.json")) === spareStampOf(dir);
+  return isOurs ? undefined : "was not made in this folder";
 }
 
 /** Survives a move of the folder, and not a copy. */
 function stampOf(dir: string): string {
   return hashOf(String(statSync(dir, { bigint: true }).ino));
+}
+
+/** Kept in the cache, in case the stamp is damaged. A folder that is deleted and unpacked anew may get the same inode. */
+function spareStampOf(dir: string): string {
+  return hashOf(stampOf(dir), String(statSync(dir, { bigint: true }).birthtimeNs));
 }

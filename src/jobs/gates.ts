@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import { UsageError } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
 import { readStored, writeStored } from "../repo/stored.js";
@@ -7,6 +8,7 @@ import type { Folders } from "./folders.js";
 import type { Session } from "./session.js";
 
 const version = 1;
+const gateShape = z.object({ name: z.string(), shown: z.string(), question: z.string() });
 
 /** A point at which a workflow needs a person's yes or no. */
 export interface Gate {
@@ -63,7 +65,7 @@ export function requireGate(folders: Folders, name: string): Gate {
 }
 
 export function readGate(folders: Folders, name: string): Stored | undefined {
-  return readStored<Stored>(pathOf(folders, name), version);
+  return readStored<Stored>(pathOf(folders, name), version, gateShape);
 }
 
 /** In the cache, where the repository cannot answer for its user, and only for as long as the run. */

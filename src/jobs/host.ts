@@ -1,4 +1,6 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import { UsageError } from "../contract/errors.js";
 import type { Job } from "../contract/job.js";
 import { readStored, writeAtomically, writeStored } from "../repo/stored.js";
@@ -6,6 +8,10 @@ import type { Folders } from "./folders.js";
 import { type Entry, Journal } from "./journal.js";
 import { type Role, readReply } from "./role.js";
 import { loadRecord } from "./run-record.js";
+
+const postedShape = z.object({
+  job: z.object({ id: z.string(), prompt: z.string(), files: z.array(z.string()), findings: z.array(z.object({})) }),
+});
 
 const postedPath = ({ cache }: Folders, id: string): string => join(cache, "run", "jobs", `${id}.json`);
 
@@ -19,8 +25,15 @@ export function postJob(folders: Folders, job: Job): void {
   writeStored(postedPath(folders, job.id), 1, { job });
 }
 
+/** Whether the host can still find the job, and all of its prompt. */
+export function isPosted(folders: Folders, id: string): boolean {
+  const job = postedJob(folders, id);
+  const prompt = statSync(promptPath(folders, id), { throwIfNoEntry: false });
+  return job !== undefined && prompt?.size === Buffer.byteLength(job.prompt) + 1;
+}
+
 export function postedJob(folders: Folders, id: string): Job | undefined {
-  return readStored<{ job: Job }>(postedPath(folders, id), 1)?.job;
+  return readStored<{ job: Job }>(postedPath(folders, id), 1, postedShape)?.job;
 }
 
 /** The jobs of the current run that wait for the host. */

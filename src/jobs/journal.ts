@@ -1,9 +1,23 @@
+import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import type { Spend } from "../contract/job.js";
-import { readStored, writeAtomically, writeStored } from "../repo/stored.js";
+import { readStored, writeAtomically, writeDraft, writeStored } from "../repo/stored.js";
 
 const entryVersion = 1;
+/** More than a model writes in one answer. */
+const roomBytes = 512 * 1024;
+
+const entryShape = z.object({
+  id: z.string(),
+  role: z.string(),
+  basis: z.string(),
+  subjects: z.array(z.string()),
+  files: z.record(z.string(), z.string()),
+  run: z.int(),
+  state: z.enum(["pending", "answered", "failed"]),
+});
 
 export type Entry = {
   id: string;
@@ -44,7 +58,9 @@ export class Journal {
   /** Reads one entry without loading the rest. */
   get(id: string): Entry | undefined {
     if (this.#isInMemory) return this.#load().get(id);
-    return /^[0-9a-f]+$/.test(id) ? readStored<Entry>(join(this.#dir, `${id}.json`), entryVersion) : undefined;
+    if (!/^[0-9a-f]{1,64}$/.test(id)) return undefined;
+    const entry = readStored<Entry>(this.#pathOf(id), entryVersion, entryShape);
+    return entry?.id === id ? entry : undefined;
   }
 
   entries(): Entry[] {
@@ -59,13 +75,26 @@ export class Journal {
       .sort((a, b) => b.run - a.run);
   }
 
-  put(entry: Entry): void {
-    if (!this.#isInMemory) writeStored(join(this.#dir, `${entry.id}.json`), entryVersion, entry);
+  /** An answer is on the disk when this returns. `room` comes from `withRoom`. */
+  put(entry: Entry, room?: string): void {
+    const durable = entry.state === "answered";
+    if (!this.#isInMemory) writeStored(this.#pathOf(entry.id), entryVersion, entry, { durable, room });
     if (this.#byId) this.#index(entry);
   }
 
+  /** Holds disk space for one entry while `work` gets it, so that no answer is paid for that could not be kept. */
+  async withRoom<T>(work: (room: string) => Promise<T>): Promise<T> {
+    // Random, because a file system may compress anything else to nothing.
+    const room = writeDraft(this.#dir, randomBytes(roomBytes));
+    try {
+      return await work(room);
+    } finally {
+      rmSync(room, { force: true });
+    }
+  }
+
   remove({ id }: Entry): void {
-    rmSync(join(this.#dir, `${id}.json`), { force: true });
+    rmSync(this.#pathOf(id), { force: true });
     this.#byId?.delete(id);
   }
 
@@ -74,6 +103,10 @@ export class Journal {
     const path = `replies/${id}.${attempt}.txt`;
     writeAtomically(join(this.stateDir, path), text);
     return path;
+  }
+
+  #pathOf(id: string): string {
+    return join(this.#dir, `${id}.json`);
   }
 
   #load(): Map<string, Entry> {

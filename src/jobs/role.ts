@@ -1,8 +1,12 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { bounds, isTooDeep, megabyte } from "../contract/bounds.js";
 import type { Tier } from "../contract/job.js";
 import { describeIssues } from "../contract/options.js";
 import { jsonValuesIn } from "./json-values.js";
+
+/** How many of a reply's last objects are tried as its answer. */
+const mostCandidates = 1000;
 
 /** A kind of question for a model: its standing instructions and the shape of its answer. */
 export interface Role<Schema extends z.ZodObject = z.ZodObject> {
@@ -38,14 +42,29 @@ export function jsonSchemaOf(role: Role): object {
 
 /** Finds the answer in a model's reply, which may wrap it in prose or a code fence. The last valid one counts. */
 export function readReply<Schema extends z.ZodObject>(role: Role<Schema>, text: string): Reading<z.output<Schema>> {
-  const readings = jsonValuesIn(text).map((value) => readAnswer(role, value));
-  return (
-    readings.findLast((reading) => reading.kind === "valid") ??
-    readings.at(-1) ?? { kind: "invalid", reason: "it holds no complete JSON object" }
-  );
+  if (Buffer.byteLength(text) > bounds.replyBytes)
+    return { kind: "invalid", reason: `it is larger than ${bounds.replyBytes / megabyte} MB` };
+  const values = jsonValuesIn(text);
+  const meant = values.filter((value) => Object.keys(value).some((key) => Object.hasOwn(role.answer.shape, key)));
+  let last: Reading<z.output<Schema>> | undefined;
+  for (const value of meant.slice(-mostCandidates).reverse()) {
+    const reading = readAnswer(role, value);
+    if (reading.kind === "valid") return reading;
+    last ??= reading;
+  }
+  if (last) return last;
+
+  const stray = values.at(-1);
+  if (!stray) return { kind: "invalid", reason: "it holds no complete JSON object" };
+  // Where every key is optional, any object would pass. Only a lone `{}` means "nothing to say".
+  const reading = readAnswer(role, stray);
+  const isLoneAndEmpty = Object.keys(stray).length === 0 && text.indexOf("{") === text.lastIndexOf("{");
+  if (reading.kind === "invalid" || isLoneAndEmpty) return reading;
+  return { kind: "invalid", reason: "it holds no complete JSON object with any key of the schema" };
 }
 
 export function readAnswer<Schema extends z.ZodObject>(role: Role<Schema>, value: unknown): Reading<z.output<Schema>> {
+  if (isTooDeep(value)) return { kind: "invalid", reason: `it is nested more than ${bounds.jsonDepth} deep` };
   const whole = role.answer.safeParse(value);
   if (whole.success) return { kind: "valid", value, answer: whole.data, setAside: [] };
 
@@ -58,7 +77,8 @@ export function readAnswer<Schema extends z.ZodObject>(role: Role<Schema>, value
     const { error } = itemSchema.safeParse(item);
     return error ? [{ item, reason: describeIssues(error) }] : [];
   });
-  const sound = items.filter((item) => !setAside.some((bad) => bad.item === item));
+  const malformed = new Set(setAside.map(({ item }) => item));
+  const sound = items.filter((item) => !malformed.has(item));
   const rest = role.answer.safeParse({ ...(value as object), [role.list]: sound });
   // With nothing left, the answer would read as "nothing found", which is not what the model said.
   return rest.success && sound.length > 0 ? { kind: "valid", value, answer: rest.data, setAside } : invalid;

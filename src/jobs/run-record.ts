@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import type { RunOptions } from "../contract/options.js";
 import type { RunStatus } from "../contract/result.js";
 import { readStored, writeStored } from "../repo/stored.js";
@@ -8,6 +9,20 @@ import type { Spent } from "./budget.js";
 import type { Folders } from "./folders.js";
 
 const version = 1;
+
+const amount = z.number().nullable();
+const recordShape = z.object({
+  number: z.int(),
+  workflow: z.string(),
+  options: z.object({}),
+  status: z.string(),
+  startedAt: z.string(),
+  snapshot: z.string(),
+  spent: z.object({ jobs: z.int(), activeMs: z.number(), inputTokens: amount, outputTokens: amount, costUsd: amount }),
+  awaited: z.array(z.string()).optional(),
+});
+const runsShape = z.object({ runs: z.int().min(0) });
+const snapshotShape = z.object({ id: z.string(), dir: z.string(), files: z.array(z.object({ path: z.string() })) });
 
 /** The latest run in a repository. It names a command to start, so it is kept in the cache, out of the repository's reach. */
 export interface RunRecord {
@@ -28,7 +43,7 @@ export interface RunRecord {
 }
 
 export function loadRecord({ cache }: Folders): RunRecord | undefined {
-  return readStored<RunRecord>(join(cache, "run.json"), version);
+  return readStored<RunRecord>(join(cache, "run.json"), version, recordShape);
 }
 
 export function saveRecord({ cache }: Folders, record: RunRecord): void {
@@ -37,7 +52,7 @@ export function saveRecord({ cache }: Folders, record: RunRecord): void {
 
 /** Runs are counted in the state folder, which outlives the cache on a CI machine. */
 export function lastRunNumber({ state }: Folders): number {
-  return readStored<{ runs: number }>(join(state, "runs.json"), version)?.runs ?? 0;
+  return readStored<{ runs: number }>(join(state, "runs.json"), version, runsShape)?.runs ?? 0;
 }
 
 export function saveRunNumber({ state }: Folders, runs: number): void {
@@ -53,8 +68,13 @@ export function saveSnapshot(folders: Folders, snapshot: Snapshot): void {
 }
 
 export function loadSnapshot(folders: Folders, id: string): Snapshot | undefined {
-  const snapshot = readStored<Snapshot>(join(folders.cache, "run", `snapshot-${id}.json`), version);
+  const snapshot = readStored<Snapshot>(join(folders.cache, "run", `snapshot-${id}.json`), version, snapshotShape);
   return snapshot && existsSync(snapshot.dir) ? snapshot : undefined;
+}
+
+/** A cache cleaner or a power cut may have taken some of a snapshot's files, or their ends. */
+export function isWhole({ dir, files }: Snapshot): boolean {
+  return files.every(({ path, bytes }) => statSync(join(dir, path), { throwIfNoEntry: false })?.size === bytes);
 }
 
 /** Removes what only an unfinished run needs: its posted jobs, its notes, and every snapshot but `keep`. */

@@ -7,15 +7,17 @@ import { hashOf } from "../contract/hash.js";
 import type { Limits } from "../contract/job.js";
 import { defined, type RunHooks, type RunOptions } from "../contract/options.js";
 import type { RunStatus } from "../contract/result.js";
+import { clearDeadDrafts } from "../repo/stored.js";
 import type { Repository, Snapshot } from "../repo/types.js";
 import { Asker } from "./asker.js";
 import { Budget, limitNames, nothingSpent } from "./budget.js";
 import { type Folders, foldersOf, prepareState } from "./folders.js";
-import { postedJob, postJob } from "./host.js";
+import { isPosted, postJob } from "./host.js";
 import { Journal } from "./journal.js";
 import { acquireLock } from "./lock.js";
 import {
   clearRun,
+  isWhole,
   lastRunNumber,
   loadRecord,
   loadSnapshot,
@@ -102,8 +104,9 @@ export async function withSession<Result extends { status: RunStatus }>(
     const confirmPaused = confirm && ((question: string) => budget.pausedFor(() => confirm(question)));
 
     save();
+    let result: Result;
     try {
-      const result = await workflow({
+      result = await workflow({
         ...shared,
         repository,
         folders,
@@ -116,11 +119,12 @@ export async function withSession<Result extends { status: RunStatus }>(
       });
       record.status = result.status;
       record.awaited = [...asker.awaited];
-      if (mode !== "dry-run" && result.status === "complete") clearRun(folders);
-      return result;
     } finally {
       save();
     }
+    // Only once the record says so, or a kill here would leave a run that is unfinished and has lost its notes.
+    if (mode !== "dry-run" && result.status === "complete") clearRun(folders);
+    return result;
   } finally {
     release();
   }
@@ -144,15 +148,12 @@ async function openRun(
 ): Promise<{ record: RunRecord; snapshot: Snapshot }> {
   const { workflow, options, mode } = request;
   const last = loadRecord(folders);
+  // A kill may have left the report's draft, which is no part of the repository.
+  if (mode !== "dry-run") clearDeadDrafts(request.repository.root);
   const snapshot =
     mode === "resume" && last
-      ? loadSnapshot(folders, last.snapshot)
+      ? await snapshotToResume(request, folders, last.snapshot)
       : await request.takeSnapshot(snapshotsDir(folders));
-  if (!snapshot)
-    throw new UsageError(
-      "The run's snapshot is gone from the cache.",
-      `Run \`redhanded ${workflow}\` again; its answers are kept.`,
-    );
 
   const lastNumber = journal.entries().reduce((highest, { run }) => Math.max(highest, run), lastRunNumber(folders));
   const record: RunRecord = {
@@ -180,10 +181,21 @@ async function openRun(
     const isCurrent = entry.run === current.number;
     const isRetried = entry.state === "failed" && !(isCurrent && last?.status === "waiting");
     const isAbandoned =
-      entry.state === "pending" && (isCurrent ? !postedJob(folders, entry.id) : entry.run < current.number - 1);
+      entry.state === "pending" && (isCurrent ? !isPosted(folders, entry.id) : entry.run < current.number - 1);
     if (isRetried || isAbandoned) journal.remove(entry);
   }
   return { record: current, snapshot };
+}
+
+/** One that the cache has lost is taken again, if the repository still has the same content. */
+async function snapshotToResume(request: SessionRequest, folders: Folders, id: string): Promise<Snapshot> {
+  const saved = loadSnapshot(folders, id);
+  const snapshot = saved && isWhole(saved) ? saved : await request.takeSnapshot(snapshotsDir(folders));
+  if (snapshot.id === id) return snapshot;
+  throw new UsageError(
+    "The run's snapshot is gone from the cache, or damaged, and the repository has changed since.",
+    `Run \`redhanded ${request.workflow}\` again; its answers are kept.`,
+  );
 }
 
 /** A run that a limit stopped has ended: the same command then gets a new budget, and reuses its answers. */

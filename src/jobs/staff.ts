@@ -1,4 +1,5 @@
 import { createAgent } from "../agents/index.js";
+import { modelFor } from "../agents/models.js";
 import type { AgentSettings } from "../agents/settings.js";
 import type { Agent } from "../agents/types.js";
 import { UsageError } from "../contract/errors.js";
@@ -23,21 +24,29 @@ export function chosenAgent(options: RunOptions, user: UserConfig): AgentName | 
   throw new UsageError(`REDHANDED_AGENT names no agent: ${name}.`, `Use one of ${agentNames.join(", ")}.`);
 }
 
-export async function hireStaff(options: RunOptions, user: UserConfig): Promise<Staff> {
+/** `env` gives the model and the command where `options` do not. */
+export async function hireStaff(options: RunOptions, user: UserConfig, env = process.env): Promise<Staff> {
   const name = chosenAgent(options, user) ?? "none";
   if (name === "none") return { agents: [], agentFor: () => undefined };
-  const model = options.model ?? (process.env.REDHANDED_MODEL || undefined);
+  const model = options.model ?? (env.REDHANDED_MODEL || undefined);
   if (name === "host") {
-    const agent = hostAgent(model);
+    const agent = hostAgent({ ...user.agents.host, name, ...defined({ model }) });
     return { agents: [agent], agentFor: () => agent };
   }
 
-  const command = options.agentCommand ?? (process.env.REDHANDED_AGENT_COMMAND || undefined);
-  const hire = (settings: AgentSettings): Promise<Agent> => createAgent({ ...user.agents[settings.name], ...settings });
+  const command = options.agentCommand ?? (env.REDHANDED_AGENT_COMMAND || undefined);
+  const hire = (settings: AgentSettings): Promise<Agent> => createAgent(inherit(settings, user));
   const main = await hire({ name, ...defined({ command, model, effort: options.effort }) });
   const byRole = new Map<string, Agent>();
   for (const [role, settings] of Object.entries(user.roles)) byRole.set(role, await hire(settings));
   return { agents: [main, ...byRole.values()], agentFor: (role) => byRole.get(role) ?? main };
+}
+
+/** A role's own `models` come before the one `model` that its agent has for every tier. */
+function inherit(own: AgentSettings, user: UserConfig): AgentSettings {
+  const { model, ...inherited } = user.agents[own.name] ?? {};
+  if (model === undefined || !own.models) return { ...inherited, ...defined({ model }), ...own };
+  return { ...inherited, ...own, models: { fast: model, standard: model, strong: model, ...own.models } };
 }
 
 export function checkMeasurable({ agents }: Staff, limits: Limits): void {
@@ -73,14 +82,15 @@ export function describeStaff({ agents }: Staff): RunInfo["agent"] {
 }
 
 /** The coding agent that the user is talking to. Its jobs are posted and the run exits, so it is never called. */
-function hostAgent(model: string | undefined): Agent {
+function hostAgent(settings: AgentSettings): Agent {
   return {
     name: "host",
     access: "whatever the host allows; not confined by redhanded",
     measures: { tokens: false, cost: false },
     takesTools: false,
     seesImages: true,
-    model: () => model,
+    contextTokens: settings.contextTokens,
+    model: (tier) => modelFor(settings, tier),
     answer: () => Promise.reject(new Error("The host answers through `redhanded answer`.")),
   };
 }

@@ -1,11 +1,13 @@
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { applyEdits, modify } from "jsonc-parser";
 import { z } from "zod";
 import { agentSettingsSchema } from "../agents/settings.js";
 import { limitsSchema } from "../contract/config.js";
 import { type AgentName, agentNames } from "../contract/job.js";
 import { validate } from "../contract/options.js";
-import { readJsonFile } from "../repo/json-file.js";
+import { readJsonFile, readJsonText } from "../repo/json-file.js";
 import { writeAtomically } from "../repo/stored.js";
 
 const roleNames = [
@@ -42,7 +44,11 @@ export function loadUserConfig(): UserConfig {
   );
 }
 
+/** Changes that one key. The file's comments stay, and so does a link to it from a folder of dotfiles. */
 export function rememberAgent(agent: AgentName): void {
-  const path = userConfigPath();
-  writeAtomically(path, `${JSON.stringify({ version: 1, ...(readJsonFile(path) ?? {}), agent }, null, 2)}\n`);
+  const path = existsSync(userConfigPath()) ? realpathSync(userConfigPath()) : userConfigPath();
+  const written = readJsonText(path);
+  const text = readJsonFile(path) === undefined ? `${written}\n{ "version": 1 }\n`.trimStart() : written;
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  writeAtomically(path, applyEdits(text, modify(text, ["agent"], agent, { formattingOptions })));
 }

@@ -1,24 +1,22 @@
-import { linkSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { hostname } from "node:os";
+import { constants, copyFileSync, linkSync, rmSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { codeOf } from "../contract/errors.js";
-import { readStored, writeStored } from "./stored.js";
+import { isKnownDead, type Owner, thisProcess } from "./owner.js";
+import { readStored, writeDraft } from "./stored.js";
 
-export interface Owner {
-  pid: number;
-  host: string;
-  /** When the process started, where the system says; it tells the owner from a later process with its id. */
-  started?: string;
-}
+export { isKnownDead, type Owner, thisProcess };
+
+const version = 1;
+/** How long a lock that names nobody is given to be filled in. */
+const graceMs = 1000;
 
 /** Takes the lock, or says who has it. Another's lock is cleared only when its owner is known to be dead. */
 export function tryLock(path: string): { release(): void } | { owner: Owner } {
-  const mine = `${path}.${process.pid}`;
-  writeStored(mine, 1, thisProcess());
+  const mine = writeDraft(dirname(path), JSON.stringify({ version, ...thisProcess() }));
   try {
-    while (!tryLink(mine, path)) {
-      const owner = liveOwner(path);
+    while (!tryPlace(mine, path)) {
+      const owner = liveOwner(path) ?? clearDead(path);
       if (owner) return { owner };
-      clearDead(path);
     }
   } finally {
     rmSync(mine, { force: true });
@@ -27,29 +25,25 @@ export function tryLock(path: string): { release(): void } | { owner: Owner } {
 }
 
 export function liveOwner(path: string): Owner | undefined {
-  const owner = readStored<Owner>(path, 1);
+  const owner = ownerOf(path);
   return owner && !isKnownDead(owner) ? owner : undefined;
 }
 
-export function thisProcess(): Owner {
-  return { pid: process.pid, host: hostname(), started: statusOf(process.pid)?.started };
+function ownerOf(path: string): Owner | undefined {
+  const owner = readStored<Owner>(path, version);
+  return typeof owner?.host === "string" && Number.isInteger(owner.pid) && owner.pid > 0 ? owner : undefined;
 }
 
-export function isKnownDead({ pid, host, started }: Owner): boolean {
-  if (host !== hostname()) return false;
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if (codeOf(error) === "ESRCH") return true;
-  }
-  const status = statusOf(pid);
-  return status !== undefined && (status.isZombie || (started !== undefined && status.started !== started));
-}
-
-/** A link appears whole or not at all, so the lock never lacks its owner. */
-function tryLink(from: string, to: string): boolean {
+/** A link appears whole or not at all. A file system without links gets a copy, which is empty for a moment. */
+function tryPlace(from: string, to: string): boolean {
   try {
     linkSync(from, to);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+  }
+  try {
+    copyFileSync(from, to, constants.COPYFILE_EXCL);
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
@@ -57,25 +51,26 @@ function tryLink(from: string, to: string): boolean {
   }
 }
 
-function clearDead(path: string): void {
-  const moved = `${path}.dead.${process.pid}`;
+/**
+ * Removes the lock if it is still a dead one. That takes a lock of its own, or one rival could remove the lock that
+ * another has just taken. Returns the rival who is clearing it already.
+ */
+function clearDead(path: string): Owner | undefined {
+  const turn = tryLock(`${path}.clearing`);
+  if ("owner" in turn) return turn.owner;
   try {
-    renameSync(path, moved);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return;
-    throw error;
+    const seen = stateOf(path);
+    if (seen === undefined || liveOwner(path)) return undefined;
+    if (!ownerOf(path)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, graceMs);
+    if (stateOf(path) === seen) rmSync(path, { force: true });
+    return undefined;
+  } finally {
+    turn.release();
   }
-  // A rival may have cleared the dead lock and taken its own between our look and our move.
-  if (liveOwner(moved)) tryLink(moved, path);
-  rmSync(moved, { force: true });
 }
 
-function statusOf(pid: number): { isZombie: boolean; started?: string } | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { isZombie: fields[0] === "Z", started: fields[19] };
-  } catch {
-    return undefined;
-  }
+/** Changes when the lock is filled in or passes to another. */
+function stateOf(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && JSON.stringify([stats.ino, stats.mtimeMs, ownerOf(path)]);
 }
