@@ -1,9 +1,12 @@
 import { createInterface } from "node:readline/promises";
 import type { AgentName } from "../contract/job.js";
 import type { RunOptions } from "../contract/options.js";
+import type { UserConfig } from "../jobs/user-config.js";
 import { forTerminal } from "../report/text.js";
 import { interrupt, interruptSignal } from "./interrupt.js";
 import { printErrorLines } from "./output.js";
+
+let isAgentUnchosen = false;
 
 export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY && !process.env.CI);
@@ -17,15 +20,13 @@ export async function confirm(question: string): Promise<boolean> {
 export async function settleAgent(options: RunOptions & { dryRun?: boolean }): Promise<AgentName> {
   const { chosenAgent } = await import("../jobs/staff.js");
   const { loadUserConfig, rememberAgent, userConfigPath } = await import("../jobs/user-config.js");
-  const named = chosenAgent(options, loadUserConfig());
+  const user = loadUserConfig();
+  const named = chosenAgent(options, user);
   if (named || options.dryRun) return named ?? "none";
 
-  const offered = hasTerminal() ? await installedAgents() : [];
+  const offered = hasTerminal() ? await installedAgents(user) : [];
   if (offered.length === 0) {
-    printErrorLines([
-      "No agent is chosen, so no model will read the code and nothing is spent.",
-      "Choose one with --agent claude|codex|opencode|gemini|api|host, or set REDHANDED_AGENT.",
-    ]);
+    isAgentUnchosen = true;
     return "none";
   }
   const choices = [...offered, { name: "none" as const, detail: "static checks only; spends nothing" }];
@@ -44,9 +45,20 @@ export async function settleAgent(options: RunOptions & { dryRun?: boolean }): P
   }
 }
 
-async function installedAgents(): Promise<{ name: AgentName; detail: string }[]> {
+/** For the end of a run. A command that is refused has its own remedy to give. */
+export function remindOfAgent(): void {
+  if (!isAgentUnchosen) return;
+  printErrorLines([
+    "No agent is chosen, so no model was asked and nothing was spent.",
+    "Choose one with --agent claude|codex|opencode|gemini|api|host, or set REDHANDED_AGENT.",
+  ]);
+}
+
+async function installedAgents(user: UserConfig): Promise<{ name: AgentName; detail: string }[]> {
   const { probeAgents } = await import("../agents/index.js");
-  return (await probeAgents()).filter(({ installed, name }) => installed && name !== "api" && name !== "command");
+  return (await probeAgents(user.agents)).filter(
+    ({ installed, name }) => installed && name !== "api" && name !== "command",
+  );
 }
 
 /** The end of input counts as an empty reply. */

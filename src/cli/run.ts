@@ -6,14 +6,7 @@ import type { OutputFlags } from "./flags.js";
 import { interruptSignal } from "./interrupt.js";
 import { printErrorLines, printJson, printLines } from "./output.js";
 import { Progress } from "./progress.js";
-import { confirm, hasTerminal } from "./questions.js";
-
-const waitingLines = [
-  "Waiting for the host's answers.",
-  "  redhanded jobs                 list the jobs (--json has their prompts)",
-  "  redhanded answer <id> <file>   store each answer",
-  "  redhanded resume               go on",
-];
+import { confirm, hasTerminal, remindOfAgent } from "./questions.js";
 
 /** Runs a workflow with live progress, prints its result and sets the exit code. */
 export async function runWorkflow<Result extends RunResult>(
@@ -28,10 +21,11 @@ export async function runWorkflow<Result extends RunResult>(
   };
   const hooks = { onEvent: progress.onEvent, signal: interruptSignal(), confirm: hasTerminal() ? ask : undefined };
   const result = await workflow(hooks).finally(() => progress.pause());
+  remindOfAgent();
 
   if (flags.json) printJson((await import("../report/secrets.js")).maskResult(result));
   if (result.gate) (flags.json ? printErrorLines : printLines)(await gateLines(result.gate, flags.C));
-  else if (!flags.json) printLines(result.status === "waiting" ? waitingLines : await summary(result));
+  else if (!flags.json) printLines(result.status === "waiting" ? await waitingLines(flags.C) : await summary(result));
   process.exitCode = exitCodeOf(result, flags.failOn);
 }
 
@@ -39,13 +33,34 @@ async function gateLines(name: string, cwd: string | undefined): Promise<string[
   const { foldersAt } = await import("../jobs/folders.js");
   const { requireGate } = await import("../jobs/gates.js");
   const { shown, question } = requireGate((await foldersAt(cwd)).folders, name);
+  const at = await folderFlag(cwd);
   return [
     shown,
     "",
     `Waiting for a person at the gate ${name}. ${question}`,
-    `  redhanded gate ${name} --approve   (or --reject)`,
-    "  redhanded resume",
+    `  redhanded gate ${name} --approve${at}   (or --reject)`,
+    `  redhanded resume${at}`,
   ];
+}
+
+async function waitingLines(cwd: string | undefined): Promise<string[]> {
+  const at = await folderFlag(cwd);
+  return [
+    "Waiting for the host's answers.",
+    `  redhanded jobs${at}                 list the jobs (--json has their prompts)`,
+    `  redhanded answer <id> <file>${at}   store each answer`,
+    `  redhanded resume${at}               go on`,
+  ];
+}
+
+/** What a command needs in order to reach the run at `cwd` from the current folder, if anything. */
+async function folderFlag(cwd: string | undefined): Promise<string> {
+  if (cwd === undefined) return "";
+  const { foldersAt, runAt } = await import("../jobs/folders.js");
+  const { quoteForShell } = await import("../audit/desk.js");
+  const { root } = (await foldersAt(cwd)).repository;
+  const reached = await runAt().catch(() => undefined);
+  return reached?.repository.root === root ? "" : ` -C ${quoteForShell(root)}`;
 }
 
 async function auditSummary(result: RunResult): Promise<string[]> {

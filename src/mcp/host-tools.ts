@@ -11,15 +11,15 @@ import { findById } from "../findings/ledger.js";
 import { runAt } from "../jobs/folders.js";
 import { promptPath } from "../jobs/host.js";
 import { loadRecord } from "../jobs/run-record.js";
-import { maskFinding } from "../report/secrets.js";
+import { locateRepository } from "../repo/locate.js";
+import { maskResult } from "../report/secrets.js";
 import { answer, failJob, jobs, resume, summaryOf } from "../workflows.js";
 
 const pageSize = 100;
 
 /** The findings, and a run with `--agent host`. No tool here spends the user's money or answers a gate. */
 export function hostTools(cwd: string): Tool[] {
-  const findings = async (): Promise<Finding[]> =>
-    (await status({ cwd })).findings.map((finding) => maskFinding(finding));
+  const findings = async (): Promise<Finding[]> => maskResult(await status({ cwd })).findings;
   const waiting = async (): Promise<object[]> => {
     const { folders } = await runAt(cwd);
     return (await jobs({ cwd })).map(({ id, role, tier, files }) => ({
@@ -85,7 +85,16 @@ export function hostTools(cwd: string): Tool[] {
         prove: true,
         maxJobs: true,
       }),
-      run: async (options, signal) => progress(await audit({ ...options, agent: "host", cwd, signal })),
+      async run(options, signal) {
+        const { root } = (await locateRepository(options.paths ?? [], cwd, { mustExist: !options.branch })).repository;
+        if (root !== cwd) {
+          throw new UsageError(
+            `Those paths belong to ${root}, and this server works on ${cwd}.`,
+            "Name paths in this repository, or start a server for the other with `redhanded mcp -C <dir>`.",
+          );
+        }
+        return progress(await audit({ ...options, agent: "host", cwd, signal }));
+      },
     }),
     defineTool({
       name: "list_jobs",

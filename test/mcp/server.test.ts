@@ -2,7 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { ageBug, cart } from "../audit/support.js";
-import { cli, cliPath, scriptedAgent } from "../support/cli.js";
+import { cli, cliPath, scriptedAgent, startCli } from "../support/cli.js";
 import { makeRepository, writeFiles } from "../support/folders.js";
 import { bubblewrap, testWith } from "../support/needs.js";
 
@@ -83,4 +83,14 @@ testWith(bubblewrap)("a job's server experiments on the run's snapshot, and show
     "search",
     "try_script",
   ]);
+});
+
+test("it refuses to audit another repository, whose jobs it could not list", async () => {
+  const { call } = await connect(makeRepository(cart));
+  await expect(call("start_audit", { paths: [makeRepository(cart)] })).rejects.toThrow("redhanded mcp -C");
+});
+
+test("a message past the transport's limit ends the server with the cause", async () => {
+  const { exitCode, stderr } = await startCli(makeRepository(), ["mcp"], { input: "x".repeat(11 * 1024 * 1024) });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("larger than 10 MB")]);
 });

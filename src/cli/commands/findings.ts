@@ -25,9 +25,8 @@ export function addFindingCommands(program: Command): void {
 }
 
 async function maskedStatus(cwd: string | undefined): Promise<RepositoryStatus> {
-  const { maskFinding } = await import("../../report/secrets.js");
-  const current = await (await import("../../audit/triage.js")).status({ cwd });
-  return { ...current, findings: current.findings.map((finding) => maskFinding(finding)) };
+  const { maskResult } = await import("../../report/secrets.js");
+  return maskResult(await (await import("../../audit/triage.js")).status({ cwd }));
 }
 
 async function status({ json, C }: OutputFlags): Promise<void> {
@@ -70,17 +69,19 @@ async function dismiss(id: string, { why, json, C }: OutputFlags & { why: string
 }
 
 async function reproduce(id: string, { json, C, unsandboxed }: OutputFlags & { unsandboxed?: boolean }): Promise<void> {
-  const { maskSecrets } = await import("../../report/secrets.js");
+  const { maskFinding } = await import("../../report/secrets.js");
   const proofs = await import("../../audit/proof/reproduce.js");
   const result = await proofs.reproduce(id, { cwd: C, unsandboxed, signal: interruptSignal() });
   const reproduced = result.kind === "proven";
-  const output = maskSecrets(
+  // As a part of the finding, since the test may print a secret that only the finding's quote shows to be one.
+  const mask = (text: string): string => maskFinding({ ...result.finding, what: text }).what;
+  const output = mask(
     result.kind === "proven" ? `Untouched:\n${result.proof.red}\n\nPatched:\n${result.proof.green}` : result.output,
   );
   const verdict =
     result.kind === "proven"
       ? "Reproduced: the test fails on the code as it is, and passes with the patch."
-      : `Not reproduced: ${result.kind === "passes-untouched" ? "the test passes on the code as it is now." : maskSecrets(result.reason)}`;
+      : `Not reproduced: ${result.kind === "passes-untouched" ? "the test passes on the code as it is now." : mask(result.reason)}`;
   if (json) printJson({ id: result.finding.id, reproduced, outcome: result.kind, verdict, output });
   else printLines([output, "", verdict]);
   process.exitCode = reproduced ? exitCode.finished : exitCode.partial;

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { exitCode } from "../../contract/errors.js";
+import { exitCode, UsageError } from "../../contract/errors.js";
 import { severities } from "../../contract/finding.js";
 import { tiers } from "../../contract/job.js";
 import type { CleanupOptions } from "../../fix/cleanup.js";
@@ -36,7 +36,7 @@ export function addFixCommands(program: Command): void {
     withJson(program.command("cleanup").description("merge, keep or discard a fix branch, and list abandoned ones")),
   )
     .argument("[branch]", "the fix branch (default: the newest)")
-    .requiredOption("--into <branch>", "the branch that fixes belong in")
+    .option("--into <branch>", "the branch that fixes belong in (required)")
     .addOption(
       new Option("--policy <policy>", "what becomes of it (default: keep)").choices(["merge", "keep", "discard"]),
     )
@@ -68,6 +68,11 @@ async function runPrepare({ json, C: cwd }: OutputFlags): Promise<void> {
 
 async function runCleanup(branch: string | undefined, flags: CleanupOptions & OutputFlags): Promise<void> {
   const { json, C: cwd, ...options } = flags;
+  if (options.into === undefined)
+    throw new UsageError(
+      "cleanup must know which branch the fixes belong in.",
+      "Name it: `redhanded cleanup --into main`.",
+    );
   const { cleanup } = await import("../../fix/cleanup.js");
   const progress = new Progress(false);
   const hooks = { onEvent: progress.onEvent, signal: interruptSignal() };

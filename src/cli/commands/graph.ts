@@ -58,10 +58,12 @@ async function openGraph(options: Options) {
 
   /** A path may be given from the current folder, where the graph wants it from the root. */
   function rooted(argument: string): string {
-    const [, path = "", name = ""] = /^([^#]*)(.*)$/s.exec(argument) ?? [];
-    const isFile = /\.\w+$/.test(path) && existsSync(resolve(cwd, path));
-    if (!isFile) return argument;
-    return relative(repository.root, realpathSync.native(resolve(cwd, path))).replaceAll(sep, "/") + name;
+    const isFile = (path: string): boolean => /\.\w+$/.test(path) && existsSync(resolve(cwd, path));
+    // A path may hold a `#` of its own.
+    const path = [...argument.matchAll(/#|$/g)].map(({ index }) => argument.slice(0, index)).find(isFile);
+    if (path === undefined) return argument;
+    const fromRoot = relative(repository.root, realpathSync.native(resolve(cwd, path)));
+    return fromRoot.replaceAll(sep, "/") + argument.slice(path.length);
   }
   return { graph, rooted };
 }

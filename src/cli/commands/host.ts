@@ -8,7 +8,7 @@ import { count, listSome } from "../../contract/words.js";
 import { type OutputFlags, withFolder, withJson, withRunFlags } from "../flags.js";
 import { readInput } from "../input.js";
 import { interruptSignal } from "../interrupt.js";
-import { printErrorLines, printJson, printLines } from "../output.js";
+import { printErrorLines, printJson, printJsonList, printLines } from "../output.js";
 import { runWorkflow } from "../run.js";
 
 /** The commands by which the coding agent that the user is talking to does a run's jobs. */
@@ -51,7 +51,7 @@ async function listJobs({ json, C: cwd }: OutputFlags): Promise<void> {
   const { pendingJobs, promptPath } = await import("../../jobs/host.js");
   const { folders } = await runAt(cwd);
   const jobs = pendingJobs(folders).map((job) => ({ ...job, promptFile: promptPath(folders, job.id) }));
-  if (json) return printJson({ jobs });
+  if (json) return printJsonList("jobs", jobs);
   if (jobs.length === 0) return printLines(["No job waits for an answer."]);
   const about = ({ findings, files }: Job): string =>
     (findings.length > 0 ? `${count(findings.length, "finding")} in ` : "") + listSome(files, 2);
@@ -66,7 +66,7 @@ async function answer(id: string, file: string | undefined, flags: OutputFlags &
   let setAside: string[] = [];
   if (flags.fail !== undefined && file === undefined) await workflows.failJob(id, flags.fail, where);
   else if (flags.fail === undefined && file !== undefined)
-    setAside = await workflows.answer(id, await readInput(file), where);
+    setAside = await workflows.answer(id, await readInput(file, flags.C), where);
   else
     throw new UsageError(
       "Give either an answer or --fail.",
@@ -86,7 +86,7 @@ async function tryOut(
   const { locateRepository } = await import("../../repo/locate.js");
   const { tryScript } = await import("../../sandbox/try.js");
   const script = {
-    source: await readInput(file),
+    source: await readInput(file, flags.C),
     language: flags.language ?? (extname(file).slice(1) || undefined),
     path: flags.path,
   };
