@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Octokit } from "@octokit/core";
 import type { PaginateInterface } from "@octokit/plugin-paginate-rest";
+import { bounds, megabyte } from "../contract/bounds.js";
 import { messageOf, UsageError } from "../contract/errors.js";
 import type { RunHooks } from "../contract/options.js";
 import { version } from "../contract/package.js";
@@ -25,7 +26,7 @@ export class GitHubError extends UsageError {
   }
 }
 
-const publicApi = "https://api.github.com";
+export const publicApi = "https://api.github.com";
 const longestWaitSeconds = 120;
 const mostWaits = 3;
 
@@ -44,28 +45,30 @@ export async function connectGitHub({ signal, onEvent }: RunHooks = {}): Promise
     findToken(),
   ]);
 
-  // The plugin's own wait cannot be interrupted, so the wait is here and the plugin's is zero.
-  const waitOut = async (seconds: number, _request: unknown, _client: unknown, waits: number): Promise<boolean> => {
-    if (seconds > longestWaitSeconds || waits >= mostWaits) return false;
-    onEvent?.({ type: "notice", level: "info", message: `Waiting ${seconds} s for GitHub's rate limit.` });
-    return sleep(seconds * 1000, true, { signal }).catch(() => false);
-  };
   const client = new (Octokit.plugin(paginateRest, retry, throttling))({
     auth: token,
     baseUrl,
     userAgent: `redhanded/${version}`,
-    request: { signal },
-    retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451] },
-    throttle: { onRateLimit: waitOut, onSecondaryRateLimit: waitOut, retryAfterBaseValue: 0 },
+    request: { signal, fetch: fetchWhole },
+    retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451, 501] },
+    // The plugin only spaces requests out. Its own wait cannot be interrupted, and misses a bare `Retry-After`.
+    throttle: { onRateLimit: () => false, onSecondaryRateLimit: () => false },
   });
   client.hook.wrap("request", async (request, options) => {
     if (options.method !== "GET") options.request = { ...options.request, retries: 0 };
-    try {
-      return await request(options);
-    } catch (error) {
-      signal?.throwIfAborted();
-      const { method, url } = client.request.endpoint.parse(options);
-      throw explain(error, `${method} ${url.split("?")[0]}`, token !== undefined);
+    for (let waits = 0; ; waits++) {
+      try {
+        return await request(options);
+      } catch (error) {
+        signal?.throwIfAborted();
+        const seconds = secondsLimited(error, waits);
+        if (seconds === undefined || seconds > longestWaitSeconds || waits >= mostWaits) {
+          const { method, url } = client.request.endpoint.parse(options);
+          throw explain(error, `${method} ${url.split("?")[0]}`, token !== undefined, seconds);
+        }
+        onEvent?.({ type: "notice", level: "info", message: `Waiting ${seconds} s for GitHub's rate limit.` });
+        await sleep(seconds * 1000, undefined, { signal }).catch(() => signal?.throwIfAborted());
+      }
     }
   });
   return Object.assign(client, { token });
@@ -79,12 +82,20 @@ export function apiUrl(): string {
 
 /** The host of the repositories that the API serves: `github.com` for `api.github.com`. */
 export function gitHubHost(): string {
-  return new URL(apiUrl()).host.replace(/^api\./, "");
+  const { host, pathname } = new URL(apiUrl());
+  // An Enterprise Server has its API under a path, on the host of its repositories.
+  return pathname === "/" ? host.replace(/^api\./, "") : host;
 }
 
 /** `gh` is asked about the API's own host, so one host's login is never sent to another. */
 async function findToken(): Promise<string | undefined> {
   const given = process.env.GITHUB_TOKEN?.trim() || process.env.GH_TOKEN?.trim();
+  // Fetch would repeat such a header, token and all, in its error.
+  if (given && /[^ -~]/.test(given))
+    throw new UsageError(
+      "The GitHub token holds a character that no token has.",
+      "Set GITHUB_TOKEN to the token alone.",
+    );
   if (given) return given;
   const asked = promisify(execFile)("gh", ["auth", "token", "--hostname", gitHubHost()], { timeout: 10_000 });
   return asked.then(
@@ -93,21 +104,57 @@ async function findToken(): Promise<string | undefined> {
   );
 }
 
-function explain(error: unknown, what: string, hasToken: boolean): GitHubError {
-  const { response } = error as { response?: { status: number; headers: Record<string, string | undefined> } };
+/** Octokit takes a body that breaks off for an empty one, so it is read here, where that is a failure to try again. */
+async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
+  try {
+    const response = await fetch(url, init);
+    if (!response.body) return response;
+    const chunks: Uint8Array[] = [];
+    let bytes = 0;
+    for await (const chunk of response.body) {
+      bytes += chunk.length;
+      if (bytes > bounds.replyBytes) throw new Error(`its reply is over ${bounds.replyBytes / megabyte} MB`);
+      chunks.push(chunk);
+    }
+    return Object.defineProperty(new Response(Buffer.concat(chunks), response), "url", { value: response.url });
+  } catch (error) {
+    // Under any other name, Octokit would try an aborted request again.
+    throw init.signal?.aborted ? new DOMException("Aborted.", "AbortError") : error;
+  }
+}
+
+interface Failure {
+  response?: { status: number; headers: Record<string, string | undefined> };
+}
+
+/** How long GitHub asks us to stay away, or undefined if the failure is no rate limit. */
+function secondsLimited(error: unknown, waits: number): number | undefined {
+  const { status, headers = {} } = (error as Failure).response ?? {};
+  if (status !== 403 && status !== 429) return undefined;
+  const [after, reset] = [headers["retry-after"], headers["x-ratelimit-reset"]].map((text = "") =>
+    /^\d{1,10}$/.test(text) ? Number(text) : undefined,
+  );
+  if (after !== undefined) return after;
+  const isSpent = headers["x-ratelimit-remaining"] === "0";
+  // By GitHub's clock, since this machine's may be wrong.
+  const now = Date.parse(headers.date ?? "") || Date.now();
+  if (isSpent && reset !== undefined) return Math.max(Math.ceil(reset - now / 1000) + 1, 0);
+  return isSpent || status === 429 || /rate limit/i.test(messageOf(error)) ? 60 * 2 ** waits : undefined;
+}
+
+function explain(error: unknown, what: string, hasToken: boolean, secondsAway: number | undefined): GitHubError {
+  const { response } = error as Failure;
   const said = messageOf(error).slice(0, 500);
   if (!response) {
     const remedy = "Check the network and GITHUB_API_URL, then run the command again.";
     return new GitHubError(`GitHub could not be reached for ${what}: ${said}`, remedy, undefined);
   }
 
-  const { status, headers } = response;
+  const { status } = response;
   const problem = `GitHub answered ${status} to ${what}: ${said}`;
   const logIn = "Set GITHUB_TOKEN, or log in with `gh auth login`.";
-  const isSpent = headers["x-ratelimit-remaining"] === "0";
-  if (status === 429 || (status === 403 && (isSpent || /rate limit/i.test(said)))) {
-    const reset = isSpent ? new Date(Number(headers["x-ratelimit-reset"]) * 1000).toJSON() : null;
-    const wait = `Run the command again ${reset ? `after ${reset}` : "in a few minutes"}.`;
+  if (secondsAway !== undefined) {
+    const wait = `Run the command again after ${new Date(Date.now() + secondsAway * 1000).toJSON()}.`;
     return new GitHubError(problem, hasToken ? wait : `${wait} A login has a higher limit. ${logIn}`, status, true);
   }
   if (status >= 500) return new GitHubError(problem, "Run the command again later.", status);

@@ -2,7 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { UsageError } from "../../src/contract/errors.js";
-import { connectGitHub } from "../../src/github/client.js";
+import { connectGitHub, gitHubHost } from "../../src/github/client.js";
 import { makeFolder } from "../support/folders.js";
 import { rateLimited, serve } from "./server.js";
 
@@ -56,4 +56,37 @@ test("without a token, gh is asked for the login of the API's own host", async (
   vi.stubEnv("PATH", bin);
   const { github, url } = await connect(() => ({}), {}, "");
   expect(github.token).toBe(`for-${new URL(url).host}`);
+});
+
+test.each([
+  ["a bare Retry-After", { status: 429, headers: { "retry-after": "0" } }],
+  [
+    "a limit that has ended by GitHub's clock",
+    { status: 403, headers: { ...rateLimited(3000).headers, date: new Date(Date.now() + 4e6).toUTCString() } },
+  ],
+  ["a reply that breaks off", { breaksOff: true }],
+])("a read is tried again after %s", async (_, failure) => {
+  const { github } = await connect((_, nth) => (nth === 1 ? failure : { body: [1] }));
+  expect((await github.request("GET /user")).data).toEqual([1]);
+});
+
+test("a renamed repository is followed", async () => {
+  const { github } = await connect(({ pathname }) =>
+    pathname === "/repositories/1" ? { body: { id: 1 } } : { status: 301, headers: { location: "/repositories/1" } },
+  );
+  expect((await github.request("GET /repos/a/old")).data).toEqual({ id: 1 });
+});
+
+test("a token that cannot be sent is refused, and not repeated", async () => {
+  const error = await connect(() => ({}), {}, "first\nsecond").catch((thrown) => thrown);
+  expect(error.problem).toBe("The GitHub token holds a character that no token has.");
+});
+
+test.each([
+  ["https://api.github.com", "github.com"],
+  ["https://api.acme.example.test/", "acme.example.test"],
+  ["https://api.example.test/api/v3", "api.example.test"],
+])("the API at %s serves %s", (url, host) => {
+  vi.stubEnv("GITHUB_API_URL", url);
+  expect(gitHubHost()).toBe(host);
 });

@@ -7,6 +7,8 @@ export interface Reply {
   status?: number;
   headers?: Record<string, string>;
   body?: unknown;
+  /** The connection is lost in the middle of the body. */
+  breaksOff?: boolean;
 }
 
 /** A loopback server that stands in for GitHub until the test ends. */
@@ -15,8 +17,10 @@ export async function serve(reply: (url: URL, nth: number) => Reply) {
   const server = createServer((request, response) => {
     const url = new URL(request.url, `http://${request.headers.host}`);
     requests.push({ method: request.method, url, authorization: request.headers.authorization });
-    const { status = 200, headers, body = {} } = reply(url, requests.length);
-    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    const { status = 200, headers, body = {}, breaksOff } = reply(url, requests.length);
+    response.writeHead(status, { "content-type": "application/json", ...headers });
+    if (breaksOff) response.write("[", () => response.destroy());
+    else response.end(JSON.stringify(body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
