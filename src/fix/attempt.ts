@@ -6,9 +6,9 @@ import type { Edit, Finding, Proof, ProofTest } from "../contract/finding.js";
 import { groupBy, sum } from "../contract/lists.js";
 import { count, listSome } from "../contract/words.js";
 import { anchorQuote } from "../findings/anchor.js";
-import { safeRelativePath } from "../repo/paths.js";
+import { safeRelativePath, selfAndParents } from "../repo/paths.js";
 import { type Baseline, staticsOf } from "./baseline.js";
-import { contractChange } from "./contract.js";
+import { contractChange, lostAlias } from "./contract.js";
 import { committedTasks, type Run, type Task } from "./progress.js";
 import { gaveResult, type Regression, regressionsOf } from "./regressions.js";
 import { stateOf, type TestState } from "./screen.js";
@@ -72,7 +72,11 @@ async function examine(run: Run, baseline: Baseline, attempt: Attempt): Promise<
   }
 
   const after = await worktree.preview(files);
-  const changed = contractChange(before.graph, after.graph, edited);
+  const [unexported] = edited.flatMap((file) => {
+    const alias = /\.[cm]?[jt]sx?$/.test(file) && lostAlias(before.source.text(file), after.source.text(file));
+    return alias ? `It removes the export \`${alias}\` from ${file}.` : [];
+  });
+  const changed = contractChange(before.graph, after.graph, edited) ?? unexported;
   if (changed) return { kind: "quarantined", reason: `Its patch changes a public contract. ${changed}` };
   if (task.goal === "diagnostic" && !(await diagnosticWent(before, after, baseline, task.finding)))
     return failed("The diagnostic is still reported.");
@@ -94,10 +98,15 @@ async function codeChangedBy(
 ): Promise<{ lines: number; files: number }> {
   const byFile = [...groupBy(edits, ({ file }) => safeRelativePath(file)).values()];
   const docs = (await Promise.all(byFile.map((inFile) => docsOnlyDiff(source, inFile)))).flatMap((text) => text ?? []);
-  const marked = (text: string): number => text.split("\n").filter((line) => /^[-+]/.test(line)).length;
-  const files = byFile.length - docs.length;
-  // Each file's diff has two header lines that are marked like changes.
-  return { files, lines: marked(diff) - sum(docs, marked) - 2 * files };
+  return { files: byFile.length - docs.length, lines: linesChanged(diff) - sum(docs, linesChanged) };
+}
+
+/** The lines that a unified diff adds or removes. Each file's two header lines are marked like them. */
+export function linesChanged(diff: string): number {
+  const lines = diff.split("\n");
+  const isHeader = (line: string, at: number): boolean =>
+    line.startsWith("--- ") && /^\+\+\+ /.test(lines[at + 1] ?? "") && /^@@ /.test(lines[at + 2] ?? "");
+  return lines.filter((line) => /^[-+]/.test(line)).length - 2 * lines.filter(isHeader).length;
 }
 
 async function turnsGreen(stage: Stage, finding: Finding, test: ProofTest, edits: Edit[]): Promise<Verdict> {
@@ -140,10 +149,10 @@ export function regressionsIn(
 /** How often a compiler or rule says what the finding says, in its file. Undefined if that tool gave no result. */
 export async function timesReported(stage: Stage, baseline: Baseline, finding: Finding): Promise<number | undefined> {
   const { checks, reports } = await staticsOf(stage, baseline);
-  const own = checks.filter(
-    ({ tool, dir }) => `tool:${tool}` === finding.source && (dir === "." || finding.file.startsWith(`${dir}/`)),
-  );
-  if (finding.source.startsWith("rule:") ? !stage.stages.rules : !own.some(gaveResult)) return undefined;
+  const own = checks.filter(({ tool }) => `tool:${tool}` === finding.source);
+  // A check further up may not look into this package at all.
+  const [nearest] = [...selfAndParents(finding.file), "."].flatMap((folder) => own.filter(({ dir }) => dir === folder));
+  if (finding.source.startsWith("rule:") ? !stage.stages.rules : !(nearest && gaveResult(nearest))) return undefined;
   return reports
     .flat()
     .filter(({ source, file, title }) => source === finding.source && file === finding.file && title === finding.title)

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { remember } from "../audit/memo.js";
 import { checkStatically, type StaticResults } from "../audit/static-checks.js";
+import { configuredCheck } from "../checks/toolchains/commands.js";
+import { runChecks } from "../checks/toolchains/index.js";
 import type { Config } from "../contract/config.js";
 import { count } from "../contract/words.js";
 import { detectSuites, runSuite, type Suite, type TestResult, type TestRun } from "../runners/index.js";
@@ -23,9 +25,10 @@ export async function takeBaseline(stage: Stage): Promise<Baseline> {
   const configured = test ? [{ id: `.: ${test}`, runner: "script", dir: ".", command: test }] : [];
   const detected = detectSuites(stage.snapshot).filter(({ id }) => id !== configured[0]?.id);
   const build = parseObject<{ scripts: { build?: string } }>(stage.source.text("package.json"))?.scripts?.build;
-  const named = Object.entries({ build: build && "npm run build", ...commands });
+  const { toolchains } = stage.stages;
+  const named = Object.entries({ build: toolchains && build && "npm run build", ...commands });
   const checks = [
-    ...stage.session.config.checks,
+    ...(toolchains ? stage.session.config.checks : []),
     ...named.flatMap(([name, command]) => (command ? { name, command } : [])),
   ];
 
@@ -52,10 +55,17 @@ export async function takeBaseline(stage: Stage): Promise<Baseline> {
 }
 
 /** Compilers, linters and rules. Like `resultOf`, it runs them once for a snapshot in a run. */
-export function staticsOf(stage: Stage, { checks }: Pick<Baseline, "checks">): Promise<StaticResults> {
+export async function staticsOf(stage: Stage, { checks }: Pick<Baseline, "checks">): Promise<StaticResults> {
   const { session } = stage;
   const config = { ...session.config, checks };
-  return checkStatically({ ...stage, session: { ...session, config } });
+  const statics = await checkStatically({ ...stage, session: { ...session, config } });
+  if (stage.stages.toolchains || checks.length === 0) return statics;
+  // The commands under `fix` hold even where the audit runs no toolchain.
+  const run = () =>
+    stage.lab.use((workspace) =>
+      runChecks(checks.map(configuredCheck), stage.snapshot, workspace, { signal: session.signal }),
+    );
+  return { ...statics, checks: await remember(stage, ["commands", checks], run, () => false) };
 }
 
 /** A suite's result. If one of the `expected` tests does not pass, it runs again in a clean copy, and a pass in either counts. */

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { scopeOf } from "../audit/audit.js";
@@ -5,10 +6,11 @@ import { messageOf, UsageError } from "../contract/errors.js";
 import { defined, type RunHooks, validate } from "../contract/options.js";
 import type { RunStatus } from "../contract/result.js";
 import { listSome } from "../contract/words.js";
+import { envOf } from "../environment/types.js";
 import { ledgerPath, readLedger } from "../findings/ledger.js";
 import { type Folders, foldersAt } from "../jobs/folders.js";
 import { acquireLock } from "../jobs/lock.js";
-import { loadRecord } from "../jobs/run-record.js";
+import { loadRecord, snapshotsDir } from "../jobs/run-record.js";
 import { type Session, withSession } from "../jobs/session.js";
 import { loadConfig } from "../repo/config.js";
 import { git } from "../repo/git.js";
@@ -28,7 +30,7 @@ import {
   operationInProgress,
   requireHead,
 } from "./git-reads.js";
-import { deleteBranch, fastForward } from "./git-writes.js";
+import { deleteBranch, fastForward, integrationsBranchPrefix } from "./git-writes.js";
 import { regressionsOf } from "./regressions.js";
 import { Worktree } from "./worktree.js";
 
@@ -38,7 +40,7 @@ const optionsSchema = z.strictObject({
   cwd: z.string().optional(),
   /** The local branch that fixes belong in. */
   into: z.string().min(1),
-  /** For the fix branch: the newest, unless `branch` names another. */
+  /** For the newest fix branch, or for `branch`, which may also be one that `integrations` made. */
   policy: z.enum(["merge", "keep", "discard"]).default("keep"),
   branch: z.string().min(1).optional(),
   /** Delete the fix branches whose last commit is over seven days old. */
@@ -66,8 +68,10 @@ export async function cleanup({ onEvent, signal, confirm, ...options }: CleanupO
   const locals = await git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]);
   if (!locals.split("\n").includes(settings.into))
     throw new UsageError(`There is no local branch named ${settings.into}.`, "See `git branch`.");
-  const all = (await fixBranches(root)).filter(({ name }) => name !== settings.into);
-  const chosen = settings.branch ? all.find(({ name }) => name === settings.branch) : all.at(-1);
+  const isOther = ({ name }: FixBranch): boolean => name !== settings.into;
+  const fixes = (await fixBranches(root)).filter(isOther);
+  const all = [...fixes, ...(await fixBranches(root, integrationsBranchPrefix)).filter(isOther)];
+  const chosen = settings.branch ? all.find(({ name }) => name === settings.branch) : fixes.at(-1);
   if (settings.branch && !chosen)
     throw new UsageError(`${settings.branch} is not a fix branch here.`, "See `git branch --list 'redhanded/*'`.");
 
@@ -103,6 +107,8 @@ async function settle(
   { into, policy, prune }: Settings,
 ): Promise<{ outcome: Outcome; reason?: string }> {
   const isAbandoned = Date.now() - branch.committedAt > abandonedMs;
+  if (!isChosen && branch.name.startsWith(integrationsBranchPrefix))
+    return { outcome: "kept", reason: "A branch of `integrations` is deleted only when it is named." };
   let outcome: Outcome;
   if (policy === "merge" && (await isAncestor(root, branch.tip, `refs/heads/${into}`))) outcome = "merged";
   else if (isChosen && policy === "discard") outcome = "discarded";
@@ -130,24 +136,25 @@ async function merge(
   const last = loadRecord(folders);
   if (last?.workflow !== "cleanup" && (last?.status === "waiting" || last?.status === "running"))
     return `The last ${last.workflow} has not finished. Run \`redhanded resume\` first.`;
-  await requireSandbox("cleanup", unsandboxed);
+  const env = last && envOf(last.options);
+  if (env !== "container") await requireSandbox("cleanup", unsandboxed);
 
   const config = loadConfig(root, hooks.onEvent);
-  const request = {
-    workflow: "cleanup",
-    repository,
-    config,
-    options: { agent: "none", unsandboxed },
-    hooks,
-    mode: "start",
-  } as const;
-  const snapshot = (parent: string) => takeSnapshot(repository, scopeOf(repository, config, {}), parent);
+  const options = { agent: "none", unsandboxed, env } as const;
   const ids = new Set(commits.map(({ id }) => id));
+  // The check saves nothing and has a cache of its own, so that a run which a limit stopped can still be resumed.
+  const own = { ...folders, cache: join(folders.cache, "cleanup") };
+  const clear = (): void => rmSync(own.cache, { recursive: true, force: true });
+  const snapshot = () => {
+    clear();
+    return takeSnapshot(repository, scopeOf(repository, config, {}), snapshotsDir(own));
+  };
+  const request = { workflow: "cleanup", repository, config, options, hooks, mode: "dry-run" } as const;
   const { refusal } = await withSession({ ...request, takeSnapshot: snapshot }, async (session) => ({
     status: "complete",
-    refusal: await Worktree.at(session, from, (worktree) =>
+    refusal: await Worktree.at({ ...session, folders: own }, from, (worktree) =>
       mergeChecked(session, worktree, { branch, into, from, ids }),
-    ),
+    ).finally(clear),
   }));
   return refusal;
 }

@@ -17,7 +17,7 @@ export function commitMessage({ finding, goal }: Task): string {
     docs: "Only docs change.",
   };
   const lines = [
-    shorten(`Fix: ${inert(title)}`, 72),
+    inert(shorten(`Fix: ${oneLine(title)}`, 72)),
     "",
     `A ${severity}-severity bug at ${inert(placeOf(finding))}.`,
     inert(evidence[goal]),
@@ -28,8 +28,9 @@ export function commitMessage({ finding, goal }: Task): string {
 /** Forges act on `#12`, `@name` and `[skip ci]` in a message, and a title is not ours to give orders with. */
 export function inert(text: string): string {
   return oneLine(text)
-    .replace(/(#|\bGH-|\/issues\/)(?=\d)|(?<![\w`])@(?=\w)/gi, "$& ")
-    .replace(/\[([^\]]*\b(?:skip|no)\b[^\]]*)\]/gi, "($1)");
+    .replace(/(#|\bGH-|\/(?:issues|pull|discussions)\/)(?=\d)/gi, "$& ")
+    .replace(/(?<!`)`(?!`)[^`]*`(?!`)|(?<!\w)@(?=\w)/g, (found) => (found === "@" ? "@ " : found))
+    .replace(/\[(skip [a-z]+|[a-z]+ skip|(?:skip|no)[ _-]ci|ci[_-]skip)\]/gi, "($1)");
 }
 
 /** A foreign ledger's ids can be any text. */

@@ -19,33 +19,75 @@ export function contractChange(before: Graph, after: Graph, files: string[]): st
   return undefined;
 }
 
+/** The graph knows a symbol by its own name. This finds one that JavaScript exported under another, now gone. */
+export function lostAlias(before: string, after: string): string | undefined {
+  const lists = [...before.matchAll(/\b(?:export|module\.exports\s*=)\s*\{([^{}]*)\}/g)].map(([, list = ""]) => list);
+  const aliases = [
+    ...lists.flatMap((list) => [...list.matchAll(/\bas\s+([\w$]+)|(?:^|,)\s*([\w$]+)\s*:\s*[\w$.]+\s*(?=,|$)/g)]),
+    ...before.matchAll(/\bexports\.([\w$]+)\s*=(?!=)/g),
+  ].map(([, first, second]) => first ?? second ?? "");
+  const words = new Set(after.match(/[\w$]+/g));
+  return aliases.find((alias) => !words.has(alias));
+}
+
+interface Parameter {
+  /** Its name and type, without `?` or a default value. */
+  text: string;
+  isOptional: boolean;
+}
+
 /** Callers are not hurt by a further optional parameter, and a wrong default value is a bug like any other. */
 function isCompatible(before: string, after: string): boolean {
   const [old, now] = [partsOf(before), partsOf(after)];
-  const isOptional = (parameter: string): boolean => /=$|^\w+\?|^(\.\.\.|\*)/.test(parameter);
+  const takesOver = (was: Parameter, is?: Parameter): boolean =>
+    was.text === is?.text && (is.isOptional || !was.isOptional);
+  const added = [
+    ...now.positional.slice(old.positional.length),
+    ...now.named.filter((is) => !old.named.some(({ text }) => text === is.text)),
+  ];
+  const takesAnyNumber = /^\*\w/.test(old.named[0]?.text ?? "");
   return (
     old.frame === now.frame &&
-    old.parameters.every((parameter, index) => [parameter, `${parameter}=`].includes(now.parameters[index] ?? "")) &&
-    now.parameters.slice(old.parameters.length).every(isOptional)
+    old.positional.every((was, index) => takesOver(was, now.positional[index])) &&
+    old.named.every((was) => now.named.some((is) => takesOver(was, is))) &&
+    !(takesAnyNumber && now.positional.length > old.positional.length) &&
+    added.every(({ isOptional }) => isOptional)
   );
 }
 
-/** The first list of parameters, each with its default value cut to `=`, and all the text around the list. */
-function partsOf(signature: string): { frame: string; parameters: string[] } {
-  const text = signature
-    .replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g, (quoted) => quoted.replace(/[^\w"']/g, "_"))
-    .replace(/\s+/g, "");
-  const open = text.indexOf("(");
-  const parameters: string[] = [];
-  let [depth, start] = [0, open + 1];
-  for (let at = start; open >= 0 && at < text.length; at++) {
-    const character = text.charAt(at);
-    if (depth === 0 && ",)".includes(character)) {
-      if (at > start) parameters.push(text.slice(start, at).replace(/^([^={[]*)=(?!>).*/, "$1="));
-      if (character === ")") return { frame: text.slice(0, open) + text.slice(at), parameters };
-      start = at + 1;
-    } else if ("([{".includes(character)) depth++;
-    else if (")]}".includes(character)) depth--;
+/** The first list of parameters, and all the text around it. From Python's `*` on, their order does not matter. */
+function partsOf(signature: string): { frame: string; positional: Parameter[]; named: Parameter[] } {
+  const text = signature.replace(/(?<!\\)(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')/g, (quoted) =>
+    quoted.replace(/[^\w"']/g, "_"),
+  );
+  const start = text.indexOf("(") + 1;
+  const { parameters = [], end = start } = (start > 0 && parametersAt(text, start)) || {};
+  const star = parameters.findIndex(({ text }) => text.startsWith("*"));
+  const named = star < 0 ? [] : parameters.splice(star);
+  return { frame: squeezed(text.slice(0, start) + text.slice(end)), positional: parameters, named };
+}
+
+/** A `<` counts as a bracket unless it is spaced or spelled like an operator. Undefined if the list does not end. */
+function parametersAt(text: string, start: number): { parameters: Parameter[]; end: number } | undefined {
+  const parameters: Parameter[] = [];
+  const open: string[] = [];
+  let [from, equals] = [start, -1];
+  for (const { 0: mark, index } of text.slice(start).matchAll(/[=-]>|(?<=\w)<(?![ <=-])|[()[\]{},=>]/g)) {
+    const at = start + index;
+    if (")]}".includes(mark)) while (open.at(-1) === "<") open.pop();
+    if (open.length === 0 && ",)".includes(mark)) {
+      const declared = squeezed(text.slice(from, equals < 0 ? at : equals));
+      const isOptional = equals >= 0 || /^(\w+\?(:|$)|\*)|^[^({]*\.\.\./.test(declared);
+      if (declared) parameters.push({ text: declared.replace(/^(\w+)\?(?=:|$)/, "$1"), isOptional });
+      if (mark === ")") return { parameters, end: at };
+      [from, equals] = [at + 1, -1];
+    } else if ("([{<".includes(mark)) open.push(mark);
+    else if (")]}".includes(mark) || (mark === ">" && open.at(-1) === "<")) open.pop();
+    else if (mark === "=" && open.length === 0 && equals < 0) equals = at;
   }
-  return { frame: text, parameters: [] };
+  return undefined;
+}
+
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, "");
 }

@@ -24,7 +24,7 @@ import { fixBranches, operationInProgress, requireHead, statusOf } from "./git-r
 import { baselineFindings, tasksFor } from "./intake.js";
 import { autonomousCaps, type FixOptions, type FixSettings, fixOptionsSchema } from "./options.js";
 import { loadProgress, type Progress, type Run, saveProgress } from "./progress.js";
-import { type FixResult, publishFix } from "./result.js";
+import { type FixResult, gapsInLedger, publishFix } from "./result.js";
 import { fixInRounds } from "./rounds.js";
 import { Worktree } from "./worktree.js";
 
@@ -46,7 +46,7 @@ export async function fix({ onEvent, signal, confirm, ...options }: FixOptions =
     throw new UsageError("--detect-only audits afresh, so it takes no ids and no ledger.", "Name paths only.");
   if (!given.autonomous && (given.maxRounds ?? given.maxIdleRounds) !== undefined)
     throw new UsageError("Only --autonomous works in rounds.", "Add it, or leave out the limit on rounds.");
-  if (detectOnly) return audit({ ...runOptionsSchema.strip().parse(given), paths: targets, ...hooks });
+  if (detectOnly) return audit({ ...runOptionsSchema.strip().parse(given), env: given.env, paths: targets, ...hooks });
   if (given.autonomous && ids.length > 0)
     throw new UsageError(
       "--autonomous hunts for new bugs, so it cannot be held to ids.",
@@ -104,6 +104,8 @@ async function workflow(session: Session, settings: FixSettings): Promise<FixRes
     if (audited?.status === "waiting") return audited;
     findings = settings.fromLedger ? readLedger(settings.fromLedger) : historyOf(session).findings;
     for (const id of settings.ids ?? []) findById(findings, id);
+    for (const message of gapsInLedger({ session, settings, progress }))
+      session.emit({ type: "notice", level: "warning", message });
   }
   if (settings.commit !== false) await recoverCommits(session.repository.root, progress);
 

@@ -9,7 +9,7 @@ import { groupBy, unique } from "../contract/lists.js";
 import { listSome } from "../contract/words.js";
 import { type Draft, type Outcome, whyUnanswered } from "../jobs/asker.js";
 import { bullets, fenced, section } from "../jobs/prompt.js";
-import { extra, type Role, word } from "../jobs/role.js";
+import { extra, type Role } from "../jobs/role.js";
 import { safeRelativePath } from "../repo/paths.js";
 import type { Run, Task } from "./progress.js";
 import { placed } from "./screen.js";
@@ -22,9 +22,16 @@ export const fixer = {
   answer: z.object({
     summary: z.string(),
     edits: z.array(editSchema),
-    quarantine: extra(word(["breaking", "unclear"])),
+    quarantine: extra(z.preprocess(asObjection, z.enum(["breaking", "unclear"]))),
   }),
 } satisfies Role;
+
+/** An objection in other words must not pass for none. */
+function asObjection(value: unknown): unknown {
+  if (typeof value !== "string") return value === true ? "unclear" : value;
+  if (/^\s*($|(no|none|not|non|null|false|n\/a)\b)/i.test(value)) return null;
+  return /break/i.test(value) ? "breaking" : "unclear";
+}
 
 type FixerOutcome = Outcome<z.output<typeof fixer.answer>>;
 
@@ -58,7 +65,11 @@ export async function askFixer(run: Run, tasks: Task[]): Promise<void> {
     await Promise.allSettled(asked);
     return new Map((await Promise.all(asked)).flatMap((byKey) => [...byKey]));
   });
-  for (const subject of cases) take(run, subject, outcomes.get(subject.key), touched, tierCount);
+  for (const subject of cases) {
+    // Jobs share a folder, so among several a write is laid only to one whose fix the file belongs to.
+    const own = touched.filter((file) => cases.length === 1 || subject.editable.includes(file));
+    take(run, subject, outcomes.get(subject.key), own, tierCount);
+  }
 }
 
 function take(

@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UsageError } from "../contract/errors.js";
 import { fixBranchPrefix } from "../findings/fixes.js";
-import { git, records, tryGit } from "../repo/git.js";
+import { git, gitBytes, records, tryGit } from "../repo/git.js";
 import { resolveCommit } from "../repo/refs.js";
 import type { Repository } from "../repo/types.js";
 
@@ -69,9 +69,9 @@ export async function filteredPaths(root: string, paths: string[]): Promise<stri
 }
 
 /** Oldest first. */
-export async function fixBranches(root: string): Promise<FixBranch[]> {
+export async function fixBranches(root: string, prefix = fixBranchPrefix): Promise<FixBranch[]> {
   const format = "--format=%(refname:lstrip=2) %(objectname) %(committerdate:unix)";
-  const listing = await git(root, ["for-each-ref", format, `refs/heads/${fixBranchPrefix}*`]);
+  const listing = await git(root, ["for-each-ref", format, `refs/heads/${prefix}*`]);
   return listing
     .split("\n")
     .filter(Boolean)
@@ -98,8 +98,24 @@ export async function isAncestor(root: string, commit: string, of: string): Prom
   return (await tryGit(root, ["merge-base", "--is-ancestor", commit, of])) !== undefined;
 }
 
-/** The work tree in which a branch is checked out, if any. */
-export async function checkoutOf(root: string, branch: string): Promise<string | undefined> {
-  const path = await git(root, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`]);
-  return path.replace(/\n$/, "") || undefined;
+/** For `git apply`. It is bytes, since a source file may be in any encoding. */
+export function patchBetween(root: string, from: string, to: string): Promise<Buffer> {
+  return gitBytes(root, ["diff-tree", "-r", "--binary", "--no-renames", from, to]);
 }
+
+/** The work tree in which a branch is checked out, or is being rebased or bisected, if any. */
+export async function checkoutOf(root: string, branch: string): Promise<string | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const path = (await git(root, ["for-each-ref", "--format=%(worktreepath)", ref])).replace(/\n$/, "");
+  if (path) return path;
+  const listing = await git(root, ["worktree", "list", "--porcelain"]);
+  for (const [, tree = ""] of listing.matchAll(/^worktree (.+)\nHEAD \w+\ndetached$/gm)) {
+    const dir = await gitDir(tree).catch(() => undefined);
+    const markers = dir ? returnsTo.map((marker) => join(dir, marker)).filter(existsSync) : [];
+    if (markers.some((marker) => [ref, branch].includes(readFileSync(marker, "utf8").trim()))) return tree;
+  }
+  return undefined;
+}
+
+/** Where git notes the branch that a detached HEAD will go back to. */
+const returnsTo = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];

@@ -1,6 +1,6 @@
 import { tooSlight } from "../audit/judge.js";
 import { type Finding, isAtLeast, isDesign } from "../contract/finding.js";
-import { asDismissed } from "../findings/dismissals.js";
+import { underDismissal } from "../findings/dismissals.js";
 import { isPatched, reopen } from "../findings/fixes.js";
 import { assignIds } from "../findings/identity.js";
 import { findById } from "../findings/ledger.js";
@@ -50,13 +50,13 @@ export async function tasksFor(run: Run, findings: Finding[]): Promise<Task[]> {
     const dismissal = dismissalOf.get(given.id);
     const isWanted = named.has(given.id) && given.status === "possible" && given.reason?.includes(tooSlight);
     const wanted: Finding = isWanted ? { ...given, status: "confirmed", reason: undefined } : given;
-    const current = dismissal ? asDismissed(given, dismissal) : wanted;
-    const passed = passedOver(current);
-    const finding = passed?.kind === "left" ? current : reopen(current);
+    const current = underDismissal(dismissal ? given : wanted, dismissal);
+    const ending = passedOver(current) ?? obstacle(current);
+    const finding = ending?.kind === "left" ? current : reopen(current);
     const isDiagnostic = finding.source !== "hunter" && finding.category === "compile" && !finding.proof;
     const goal = isDiagnostic ? "diagnostic" : finding.patch?.kind === "docs" && !finding.proof ? "docs" : "test";
     const edits = goal === "test" && !finding.proof ? undefined : finding.patch?.edits;
-    return { finding, goal, edits, tiersUsed: 0, failures: [], ending: passed ?? obstacle(finding) };
+    return { finding, goal, edits, tiersUsed: 0, failures: [], ending };
   });
 }
 

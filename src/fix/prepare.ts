@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { UsageError } from "../contract/errors.js";
 import { count, listSome } from "../contract/words.js";
 import { tryGit } from "../repo/git.js";
@@ -46,12 +46,13 @@ export async function prepare({ cwd = "." }: { cwd?: string } = {}): Promise<Pre
   if (!branch) return result("deferred", "HEAD is detached, so a commit would be on no branch.");
   if (protectedBranch.test(branch))
     return result("deferred", `${branch} is protected, so its work is yours to commit.`);
-  const twoVersions = entries.filter(({ code }) => !/^(\?\?|[^U] | .)$/.test(code)).map(({ path }) => path);
+  const untracked = new Set(entries.filter(({ code }) => code === "??").map(({ path }) => path));
+  const twoVersions = entries
+    .filter(({ code, path }) => !/^(\?\?|[^U] | .)$/.test(code) || (code === "D " && untracked.has(path)))
+    .map(({ path }) => path);
   if (twoVersions.length > 0)
     return result("deferred", `A commit would lose the staged version of ${listSome(twoVersions)}.`);
-  const unfit = entries
-    .filter(({ code, path }) => code === "??" && isNeverCommitted(root, path))
-    .map(({ path }) => path);
+  const unfit = [...untracked].filter((path) => isNeverCommitted(root, path));
   if (unfit.length > 0)
     return result(
       "deferred",
@@ -76,5 +77,7 @@ function changedAt(root: string, file: string): number {
 
 function isNeverCommitted(root: string, path: string): boolean {
   const folders = selfAndParents(path).slice(1);
-  return withheldByName(path) === "may hold credentials" || folders.some((folder) => foreignFolder(root, folder));
+  // In an agent's folder, the whole path is withheld for another reason.
+  const isSecret = [path, posix.basename(path)].some((name) => withheldByName(name) === "may hold credentials");
+  return isSecret || folders.some((folder) => foreignFolder(root, folder));
 }

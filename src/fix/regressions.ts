@@ -1,13 +1,11 @@
 import { posix } from "node:path";
-import { remember } from "../audit/memo.js";
-import { trial, verdictOn } from "../audit/proof/trial.js";
 import type { ProofTest } from "../contract/finding.js";
 import { groupBy } from "../contract/lists.js";
 import type { CheckRun } from "../contract/result.js";
 import { runnerNamed, type Suite, type TestResult, type TestRun } from "../runners/index.js";
-import { testsNamed } from "../runners/names.js";
 import { wholeFile } from "../runners/results.js";
 import { type Baseline, commandIn, passedIn, resultOf, runOnce, staticsOf, testsOf } from "./baseline.js";
+import { inFrozenTests } from "./frozen-tests.js";
 import type { Stage } from "./worktree.js";
 
 /** Something that held before a change and does not after it. */
@@ -93,41 +91,26 @@ async function inSuite({ before, after, frozen }: Change, suite: Suite, timeoutM
   });
 }
 
-/** Those that no suite has just run. */
-async function inFrozenTests({ after, baseline, frozen }: Change): Promise<Regression[]> {
-  const runs = await Promise.all(baseline.suites.map(({ suite, timeoutMs }) => resultOf(after, suite, { timeoutMs })));
-  const byFile = groupBy(
-    runs.flatMap(({ run }) => testsOf(run)),
-    ({ file }) => file,
-  );
-  const found = frozen.map(async (test): Promise<Regression[]> => {
-    const seen = testsNamed(byFile.get(test.path) ?? byFile.get(posix.dirname(test.path)) ?? [], test.failing);
-    if (seen.length > 0 && seen.every(({ outcome }) => outcome === "passed")) return [];
-    const check = async (): Promise<Regression[]> => {
-      const run = await after.lab.use((workspace) => trial(workspace, test, { signal: after.session.signal }));
-      const name = [test.failing, test.control].find((each) => verdictOn(run, each) !== "passed");
-      return name ? [{ what: `the regression test "${name}" in ${test.path} fails`, output: run.output }] : [];
-    };
-    const twice = async () => ((await check()).length > 0 ? check() : []);
-    return remember(after, ["frozen", test], twice, () => false);
-  });
-  return (await Promise.all(found)).flat();
-}
-
 /** A check keeps this many diagnostics, so beyond it an old one can come into view. */
 const mostDiagnostics = 200;
 
-async function inChecks({ before, after, baseline, frozen }: Change): Promise<Regression[]> {
+async function inChecks({ before, after, baseline, files, frozen }: Change): Promise<Regression[]> {
   const [earlier, now] = [await staticsOf(before, baseline), await staticsOf(after, baseline)];
   const tests = new Set(frozen.map(({ path }) => path));
   const fromTools = now.checks.flatMap((check): Regression[] => {
-    const old = earlier.checks.find(({ tool, dir }) => tool === check.tool && dir === check.dir);
+    const old = earlier.checks.find(
+      ({ tool, dir, command }) => tool === check.tool && dir === check.dir && command === check.command,
+    );
     if (!old || !gaveResult(old)) return [];
-    if (check.outcome === "failed" || check.outcome === "timed-out")
-      return [{ what: `${commandIn(check)} now fails`, output: check.output }];
-    // A linter's taste in a frozen test is nothing that a fix could mend.
+    if (!gaveResult(check)) {
+      const isNamed = (file: string): boolean => check.output.includes(posix.basename(file));
+      const file = files.some(isNamed) ? undefined : [...tests].findLast(isNamed);
+      return [{ what: `${commandIn(check)} now fails`, file, output: check.output || check.reason }];
+    }
+    // A linter's taste in a frozen test is nothing that a fix could mend, but the project must still build.
+    const excused = ["build", "typecheck"].includes(check.tool) ? new Set() : tests;
     const counted = check.diagnostics.filter(
-      ({ kind, file }) => kind === "error" || (!tests.has(file) && old.diagnostics.length < mostDiagnostics),
+      ({ kind, file }) => kind === "error" || (!excused.has(file) && old.diagnostics.length < mostDiagnostics),
     );
     return newAmong(counted, old.diagnostics, ({ file, code, message }) => [file, code, message]).map(
       ({ file, line, message }) => ({ what: `${check.tool} now reports ${file}:${line}: ${message}`, file }),

@@ -14,10 +14,10 @@ import { ledgerPath, writeLedger } from "../findings/ledger.js";
 import { rank } from "../findings/rank.js";
 import { clearExcept } from "../jobs/run-record.js";
 import { describeStaff } from "../jobs/staff.js";
-import { gitBytes } from "../repo/git.js";
 import { writeAtomically } from "../repo/stored.js";
 import type { Snapshot } from "../repo/types.js";
 import { type Baseline, staticsOf } from "./baseline.js";
+import { patchBetween } from "./git-reads.js";
 import { committedTasks, type Run, type Task } from "./progress.js";
 import { renderFixReport } from "./report.js";
 
@@ -65,21 +65,27 @@ export async function publishFix(run: Run, baseline: Baseline, stoppedBy: string
   writeLedger(ledgerPath(folders.state), rank([...ledger.values()]));
   if (result.status === "waiting") return result;
 
-  if (patchFile) {
-    const patch = await gitBytes(worktree.dir, [
-      "diff-tree",
-      "-r",
-      "--binary",
-      "--no-renames",
-      progress.base,
-      progress.tip,
-    ]);
-    writeFileSync(patchFile, patch);
-  }
+  if (patchFile) writeFileSync(patchFile, await patchBetween(worktree.dir, progress.base, progress.tip));
   const published = { ...result, report: `${stem}.md` };
   writeAtomically(published.report, renderFixReport(published));
   if (result.status === "complete") clearExcept(memoDir(folders.cache), session.snapshot.id);
   return published;
+}
+
+/** The last audit may have been cut short, have had no agent, or be older than the code. */
+export function gapsInLedger({
+  session,
+  settings,
+  progress,
+}: Pick<Run, "session" | "settings" | "progress">): string[] {
+  if (progress.audit || settings.fromLedger || settings.ids?.length) return [];
+  const { coverage } = historyOf(session);
+  const sources = session.snapshot.files.filter(({ kind, inScope }) => kind === "source" && inScope);
+  const unread = sources.filter(({ path, hash }) => coverage.get(path)?.hash !== hash).map(({ path }) => path);
+  if (unread.length === 0) return [];
+  return [
+    `The findings are an earlier audit's, and no model has reviewed ${unread.length} of ${count(sources.length, "source file")} in their present state (${listSome(unread)}). Run \`redhanded audit\` with an agent to find the bugs there.`,
+  ];
 }
 
 function isSettled({ ending }: Task): boolean {
@@ -154,6 +160,7 @@ function describeRun({ session, settings, progress, worktree }: Run, baseline: B
     ],
     limitations: unique([
       ...(baseline.hasTests ? [] : [noTests]),
+      ...gapsInLedger({ session, settings, progress }),
       ...(settings.sharedContext ? [sharedContextNote] : []),
       ...(absent.length > 0 ? [`The checks ran without the submodules: ${listSome(absent, 20)}.`] : []),
       ...(audited?.limitations.filter((line) => !line.includes("`redhanded fix`")) ?? []),

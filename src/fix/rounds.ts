@@ -49,14 +49,15 @@ async function huntAgain(run: Run): Promise<{ found: number; stoppedBy?: string 
 
   const fresh = result.findings.flatMap((finding) => {
     const known = taskOf.get(finding.id);
-    if (!known) return [finding];
+    const lackedProof = ["left", "doubted"].includes(known?.ending?.kind ?? "") && !known?.finding.proof;
+    if (!known || (lackedProof && finding.proof)) return [finding];
     // The same lines can hold a second bug. A test that fails after the first one's fix shows that they do.
     const id = hashOf(finding.id, finding.proof?.test).slice(0, 8);
     return known.ending?.kind === "fixed" && finding.proof && !taskOf.has(id) ? [{ ...finding, id }] : [];
   });
   const tasks = await tasksFor(run, fresh);
   const found = tasks.filter(({ finding, ending }) => isUpheld(finding) && !ending).length;
-  progress.tasks.push(...tasks);
+  progress.tasks = [...new Map([...progress.tasks, ...tasks].map((task) => [task.finding.id, task])).values()];
   progress.audit = { files: result.files, rejected: result.rejected, run: result.run };
   if (found > 0) Object.assign(progress, { round: progress.round + 1, isHunting: false });
   saveProgress(run);

@@ -119,6 +119,13 @@ export function placed({ source }: Stage, finding: Finding): Finding {
 export function withFreePath({ worktree }: Run, { id }: Finding, test: ProofTest): ProofTest {
   const path = safeRelativePath(test.path) ?? test.path;
   if (!worktree.has(path)) return { ...test, path };
-  const name = posix.basename(path).replace(/(_test)?\.|$/, (ending) => `_${hashOf(id).slice(0, 6)}${ending}`);
-  return { ...test, path: posix.join(posix.dirname(path), name) };
+  const { dir, name, base, ext } = posix.parse(path);
+  const suffix = `_${hashOf(id).slice(0, 6)}`;
+  if (![".java", ".kt"].includes(ext))
+    return { ...test, path: posix.join(dir, base.replace(/(_test)?\.|$/, `${suffix}$&`)) };
+  // A class is named as its file is, and is run only if that name still ends in `Test`.
+  const renamed = name.replace(/(Tests?|TestCase)?$/, `${suffix}$&`);
+  const rename = (text: string): string => text.replace(/[\w$]+/g, (word) => (word === name ? renamed : word));
+  const [source, failing, control] = [rename(test.source), rename(test.failing), rename(test.control)];
+  return { ...test, path: posix.join(dir, renamed + ext), source, failing, control };
 }

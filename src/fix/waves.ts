@@ -194,7 +194,7 @@ async function land(run: Run, fixes: Fix[]): Promise<void> {
   const { session, settings, progress, worktree } = run;
   if (fixes.length === 0) return;
   const { root } = session.repository;
-  const checkout = await checkoutOf(root, progress.branch);
+  const checkout = settings.commit !== false && (await checkoutOf(root, progress.branch));
   if (checkout) {
     throw new UsageError(
       `${progress.branch} is checked out in ${checkout}, and fix would move it.`,

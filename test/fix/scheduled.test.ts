@@ -1,13 +1,15 @@
-import { utimesSync } from "node:fs";
+import { existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cleanup } from "../../src/fix/cleanup.js";
+import { checkoutOf } from "../../src/fix/git-reads.js";
+import { addWorktree } from "../../src/fix/git-writes.js";
 import { prepare } from "../../src/fix/prepare.js";
 import { git as runGit } from "../../src/repo/git.js";
 import { cli } from "../support/cli.js";
-import { commitAll, git, writeFiles } from "../support/folders.js";
+import { commitAll, git, makeFolder, makeRepository, writeFiles } from "../support/folders.js";
 import { bubblewrap, testWith } from "../support/needs.js";
-import { add, fixBranches, fixThese, repository, testFile, userState } from "./support.js";
+import { add, fixBranches, fixThese, read, repository, shout, testFile, userState } from "./support.js";
 
 function idle(root: string, file: string, content: string) {
   writeFiles(root, { [file]: content });
@@ -74,4 +76,63 @@ testWith(bubblewrap)("cleanup merges only what passes again after the merge", as
     "",
     "math.js:1",
   ]);
+});
+
+test("prepare defers to a file that was taken out of the index, and to a secret in an agent's folder", async () => {
+  const cwd = repository();
+  git(cwd, "switch", "-qc", "feature");
+  git(cwd, "rm", "-q", "--cached", "text.js");
+  idle(cwd, "text.js", "kept\n");
+  expect((await prepare({ cwd })).reason).toBe("A commit would lose the staged version of text.js.");
+  idle(cwd, ".gitignore", "text.js\n");
+  idle(cwd, ".gemini/.env", "A=1\n");
+  expect((await prepare({ cwd })).reason).toContain("credentials, dependencies or another repository: .gemini/.env.");
+  rmSync(join(cwd, ".gemini"), { recursive: true });
+  rmSync(join(cwd, "test"), { recursive: true });
+  idle(cwd, "test", "now a file\n");
+  utimesSync(cwd, 1e9, 1e9);
+  await prepare({ cwd });
+  expect(git(cwd, "ls-tree", "-r", "--name-only", "HEAD")).toBe(".gitignore\nmath.js\npackage.json\ntest");
+});
+
+test("no filter runs from a submodule, or from settings that only a new worktree includes", async () => {
+  const mark = join(makeFolder(), "ran");
+  const filter = `[filter "mark"]\nclean = "touch '${mark}'; cat"\nsmudge = "touch '${mark}'; cat"\n`;
+  const settings = join(makeFolder({ filter }), "filter");
+  const attributes = { ".gitattributes": "*.txt filter=mark\n", "a.txt": "a" };
+  const cwd = repository(attributes);
+  git(cwd, "clone", "-q", makeRepository(attributes), "inner");
+  git(cwd, "switch", "-qc", "feature");
+  commitAll(cwd);
+  git(join(cwd, "inner"), "config", "include.path", settings);
+  git(cwd, "config", "includeIf.gitdir:**/worktrees/**.path", settings);
+  idle(cwd, "inner/a.txt", "b");
+  idle(cwd, "text.js", "idle\n");
+  const dir = join(makeFolder(), "ours");
+  await addWorktree(cwd, dir, "HEAD");
+  const { outcome } = await prepare({ cwd });
+  expect([outcome, existsSync(join(dir, "a.txt")), existsSync(mark)]).toEqual(["committed", true, false]);
+});
+
+test("a branch that another worktree is rebasing counts as checked out there", async () => {
+  const [cwd, other] = [repository(), makeFolder()];
+  git(cwd, "worktree", "add", "-q", "-b", "nightly", other);
+  commitAll(other);
+  git(other, "-c", "sequence.editor=echo break >", "rebase", "-qi", "HEAD^");
+  expect([await checkoutOf(cwd, "nightly"), await checkoutOf(cwd, "other")]).toEqual([other, undefined]);
+});
+
+test("cleanup lists a branch of integrations, and deletes it only by name", async () => {
+  const [cwd, branch] = [repository(), "redhanded/integrations-20010101-000000"];
+  git(cwd, "branch", branch);
+  const outcome = async (options: object) => (await cleanup({ cwd, into: "main", ...options })).branches[0].outcome;
+  for (const policy of ["merge", "discard"]) expect(await outcome({ policy, prune: true })).toBe("kept");
+  expect([await outcome({ policy: "discard", branch }), fixBranches(cwd)]).toEqual(["discarded", []]);
+});
+
+testWith(bubblewrap)("a run that a limit stopped can be resumed after a merge", async () => {
+  const root = repository();
+  await fixThese(root, [add, shout], ["--max-fixes", "1"]);
+  expect((await cleanup({ cwd: root, into: "main", policy: "merge" })).branches[0].outcome).toBe("merged");
+  expect(read(await cli(root, ["resume"])).json.run.stoppedBy).toBe("--max-fixes 1 was reached");
 });
