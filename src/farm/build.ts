@@ -59,5 +59,6 @@ function asFailure(error: unknown): Outcome {
 async function lacksEnvironment(stage: Stage): Promise<boolean> {
   if (!stage.snapshot.files.some(({ kind }) => kind === "test")) return false;
   const results = await Promise.all(detectSuites(stage.snapshot).map((suite) => resultOf(stage, suite)));
-  return results.some(({ run }) => classifyFailure(run) === "environment");
+  const causes = results.map(({ run }) => classifyFailure(run));
+  return causes.includes("environment") && !causes.includes("code");
 }

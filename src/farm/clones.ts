@@ -1,10 +1,10 @@
 // The farm's only uses of git that reach a server.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../contract/errors.js";
+import { clearLock } from "../fix/git-writes.js";
 import { apiUrl, gitHubHost } from "../github/client.js";
 import { git } from "../repo/git.js";
-import { remoteAddress, remoteGit, withoutCredentials } from "../repo/remote.js";
+import { remoteAddress, remoteGit } from "../repo/remote.js";
 import type { Farm } from "./state.js";
 import type { Upstream } from "./upstream.js";
 
@@ -20,6 +20,7 @@ export function cloneOf({ session }: Farm, { full_name }: Upstream): string {
 export async function updateClone(farm: Farm, upstream: Upstream): Promise<string> {
   const clone = cloneOf(farm, upstream);
   mkdirSync(clone, { recursive: true });
+  for (const locked of ["config", "HEAD", upstreamRef]) clearLock(clone, locked);
   await git(clone, ["init", "--quiet", "--bare", "--template="]);
   await git(clone, ["config", "core.autocrlf", "false"]);
   const refspec = `+refs/heads/${upstream.default_branch}:${upstreamRef}`;
@@ -54,15 +55,8 @@ async function reach(
 ): Promise<string> {
   const [{ token }, { signal }] = [farm.github, farm.session];
   const address = remoteAddress(remote.clone_url, clone);
-  const settings = token ? credentialSettings(address) : [];
-  const command = [...args, "--", address, ...refspecs];
-  if (settings.length === 0) return remoteGit(clone, command, signal);
-  // A user may send GitHub's addresses through ssh, or a proxy with its own certificate.
-  const access = Object.entries(process.env).filter(([name]) => /^GIT_(SSH|SSL_|PROXY_SSL_|HTTP_)/.test(name));
-  const env = { ...Object.fromEntries(access), GIT_ALLOW_PROTOCOL: "http:https:ssh", [tokenVariable]: token };
-  return git(clone, [...settings, ...command], { env, signal }).catch((error) => {
-    throw new Error(withoutCredentials(messageOf(error)).replace("git -c", `git ${args[0]}`));
-  });
+  const login = token ? { settings: credentialSettings(address), env: { [tokenVariable]: token } } : undefined;
+  return remoteGit(clone, [...args, "--", address, ...refspecs], signal, login?.settings.length ? login : undefined);
 }
 
 /**

@@ -2,7 +2,7 @@ import type { Finding } from "../contract/finding.js";
 import { inert } from "../fix/commits.js";
 import { code, inline } from "../report/markdown/escape.js";
 import { maskFinding } from "../report/secrets.js";
-import { shorten } from "../report/text.js";
+import { oneLine, shorten } from "../report/text.js";
 import { aboutAi, checkbox, type Policy } from "./policy.js";
 
 export interface Submission {
@@ -29,6 +29,9 @@ export interface Description {
   message: string;
 }
 
+/** GitHub refuses a longer one. */
+const longestBody = 65_536;
+
 type Topic = "ai" | "issue" | "tests" | "summary";
 
 const headings: [Topic, RegExp][] = [
@@ -48,15 +51,18 @@ const statements = [
 /** A whole label that says only that AI was used. */
 const disclosure = new RegExp(`^(yes[,:] )?(${statements.join("|")})$`, "i");
 
+/** A line break, unless a wrapped label goes on after it: indented or in lower case, and no item of its own. */
+const startOfItem = /\n(?![a-z]|[ \t]+(?![-*+] )\S)/;
+
 /** Written by code from what was verified, so that it claims nothing else. It never signs off or pledges for a person. */
 export function describe(submission: Submission): Description {
   const { policy, issue, tool, isConventional, isDiscreet, isUnattended } = submission;
   const fixed = submission.fixed.map((finding) => maskFinding(finding));
-  const topic = isDiscreet ? "a small correction" : inert(fixed[0]?.title ?? "").replace(/\.$/, "");
+  const topic = isDiscreet ? "a small correction" : oneLine(fixed[0]?.title ?? "").replace(/\.$/, "");
   const subject = `${isConventional ? "fix" : "Fix"}: ${topic}`;
-  const title = [policy.titleTag, shorten(subject, 120)].filter(Boolean).join(" ");
+  const title = [policy.titleTag, inert(shorten(subject, 120))].filter(Boolean).join(" ");
   const trailer = policy.trailer && `${policy.trailer}: ${trailerValue(policy.trailer, tool)}`;
-  const explained = isDiscreet ? [] : fixed.map(({ what }) => shorten(inert(what), 600));
+  const explained = isDiscreet ? [] : fixed.map(({ what }) => inert(shorten(oneLine(what), 600)));
   const parts: Record<Topic, string[]> = {
     issue: issue ? [`${submission.isPartial ? "Part of" : "Fixes"} #${issue}`] : [],
     summary: isDiscreet ? ["A small correction, with its test."] : explained.map(inline),
@@ -67,9 +73,11 @@ export function describe(submission: Submission): Description {
     ],
   };
   const signOff = policy.wantsSignOff ? ["The commit has no sign-off: only the submitter can give one."] : [];
+  const bodyFrom = (template: string): string => [...fillTemplate(template, parts), ...signOff].join("\n\n");
+  const body = bodyFrom(policy.template ?? "");
   return {
     title,
-    body: [...fillTemplate(policy.template ?? "", parts), ...signOff].join("\n\n"),
+    body: body.length <= longestBody ? body : bodyFrom(""),
     message: `${[title, ...explained.map(wrap), trailer ?? "Written with AI assistance."].join("\n\n")}\n`,
   };
 }
@@ -95,12 +103,15 @@ function fillTemplate(template: string, parts: Record<Topic, string[]>): string[
     left.delete(topic);
     return paragraphs;
   };
-  const sections = template.replace(/<!--.*?(-->|$)/gs, "").split(/^(?=#+ )/m);
+  const sections = withoutCode(template.replace(/<!--.*?(-->|$)/gs, "")).split(/^(?=#+ )/m);
   const hasPlaceForTests = sections.some((section) => topicOf(/^#+ (.*)/.exec(section)?.[1] ?? "") === "tests");
   if (!hasPlaceForTests) left.set("summary", [...take("summary"), ...take("tests")]);
   const filled = sections.slice(0, 30).flatMap((section) => {
-    const lines = section.split("\n").map((line) => line.trim());
-    const [, hashes, heading = ""] = /^(#+) (.*)/.exec(lines[0] ?? "") ?? [];
+    const lines = section
+      .replace(/^#+ .*/, "")
+      .split(startOfItem)
+      .map(oneLine);
+    const [, hashes, heading = ""] = /^(#+) +(.*)/.exec(section) ?? [];
     const boxes = lines
       .filter((line) => checkbox.test(line))
       .slice(0, 30)
@@ -109,9 +120,21 @@ function fillTemplate(template: string, parts: Record<Topic, string[]>): string[
     const topic = topicOf(heading);
     const isChoice = boxes !== "" && topic === "summary";
     const content = [...(isChoice ? [] : take(topic)), boxes].filter(Boolean);
-    return hashes && content.length > 0 ? [`${hashes} ${inline(inert(heading))}`, ...content] : content;
+    return hashes && content.length > 0 ? [`${hashes} ${inline(inert(shorten(heading, 300)))}`, ...content] : content;
   });
   return [...take("issue"), ...take("summary"), ...take("tests"), ...filled, ...take("ai")];
+}
+
+/** What looks like a heading or a box in a fenced block is neither. */
+function withoutCode(text: string): string {
+  let open: string | undefined;
+  const lines = text.split(/\r?\n/).map((line) => {
+    const fence = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
+    if (!open && !fence) return line;
+    open = open && fence?.startsWith(open) ? undefined : (open ?? fence);
+    return "";
+  });
+  return lines.join("\n");
 }
 
 function topicOf(heading: string): string {
@@ -122,7 +145,7 @@ function topicOf(heading: string): string {
 function answerBox(line: string): string {
   const label = line.replace(checkbox, "").trim();
   const isDisclosure = disclosure.test(label.replace(/[*_]|\.$/g, ""));
-  return `- [${isDisclosure ? "x" : " "}] ${inline(shorten(inert(label), 300))}`;
+  return `- [${isDisclosure ? "x" : " "}] ${inline(inert(shorten(label, 300)))}`;
 }
 
 function wrap(text: string): string {

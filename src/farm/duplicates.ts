@@ -28,7 +28,7 @@ export async function whyTaken(
   pulls: Pull[],
 ): Promise<string | undefined> {
   const name = repository.replaceAll(".", "\\.");
-  const reference = `(?:(?<![\\w/&-])(?:#|GH-)|${name}(?:#|/issues/))${number}\\b`;
+  const reference = `(?:(?<![\\w/&-])(?:#|GH-)|(?<![\\w.-])${name}(?:#|/issues/))${number}\\b`;
   const mentions = new RegExp(reference, "i");
   const closes = new RegExp(`\\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\\s+(?:https?://[^/]+/)?${reference}`, "i");
   const says = (pattern: RegExp, { title, body }: Pick<Pull, "title" | "body">) =>
@@ -45,6 +45,6 @@ export async function whyTaken(
 
   // A mention is not a fix, and a fix after which the issue was reopened did not work.
   const reopened = events.findLast(({ event }) => event === "reopened")?.created_at ?? "";
-  const merged = related.find((pull) => pull.merged_at > reopened && (says(closes, pull) || !says(mentions, pull)));
+  const merged = related.find((pull) => pull.merged_at > reopened && says(closes, pull));
   return merged && `it is already fixed upstream, by the merged pull request #${merged.number}`;
 }

@@ -121,20 +121,33 @@ async function workThrough(farm: Farm, pauses: Map<Target, Pause>): Promise<stri
   return undefined;
 }
 
-/** Targets in one repository take turns, since they share its clone and may share a bug. */
+/** Targets in one repository take turns, since they share its clone and may share a bug. One that throws stops only itself. */
 async function workOnAll(farm: Farm, targets: Target[], pauses: Map<Target, Pause>): Promise<void> {
   farm.session.emit({ type: "stage", stage: "farm", detail: count(targets.length, "target") });
   const limit = pLimit(lanesOf(farm));
+  const faults: unknown[] = [];
+  const pauseAt = (error: unknown): Pause => {
+    farm.session.signal.throwIfAborted();
+    if (!isPassing(error)) faults.push(error);
+    return { waits: "retry", reason: messageOf(error) };
+  };
   const lanes = [...groupBy(targets, ({ upstream }) => upstream.full_name).values()].map((lane) =>
     limit(async () => {
       for (const target of lane) {
         farm.session.signal.throwIfAborted();
-        settle(farm, target, await workOn(farm, target).finally(() => saveState(farm)), pauses);
+        const step = workOn(farm, target).catch(pauseAt);
+        settle(farm, target, await step.finally(() => saveState(farm)), pauses);
       }
     }),
   );
   await Promise.allSettled(lanes);
   await Promise.all(lanes);
+  // What stops every target, such as an agent with no login, is the set-up's fault.
+  if (faults.length === farm.state.targets.length && faults.every((fault) => fault instanceof UsageError)) {
+    farm.state.stops += 1;
+    saveState(farm);
+    throw faults[0];
+  }
 }
 
 function settle(farm: Farm, target: Target, step: Outcome | Pause, pauses: Map<Target, Pause>): void {
@@ -159,7 +172,7 @@ function isUnfinished({ targets }: FarmState): boolean {
   return targets.some(({ ending }) => !ending);
 }
 
-/** The model counts, since a pull request names it as the writer of the patch. */
+/** Leaves out the limits, so that a stopped run can go on with higher ones. */
 export function commandOf(settings: FarmSettings): string {
   const { top, again, env, maxTier, auto, autoBypass, agent, model } = settings;
   return hashOf(

@@ -1,5 +1,7 @@
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
+import { bounds, megabyte } from "../contract/bounds.js";
 import { UsageError } from "../contract/errors.js";
 import { farmHome } from "../jobs/folders.js";
 import { maskSecrets } from "../report/secrets.js";
@@ -36,16 +38,27 @@ export interface HistoryEvent {
   url?: string;
 }
 
+const soundEvent = z.object({
+  version: z.literal(version),
+  at: z.string(),
+  event: z.string(),
+  target: z.string().optional(),
+  detail: z.string(),
+  outcome: z.string().optional(),
+  findings: z.array(z.string()).optional(),
+  url: z.string().optional(),
+});
+
 /** All that the farm has seen, decided and done, oldest first. A line that was cut short costs only itself. */
 export function farmHistory(): HistoryEvent[] {
-  const path = historyPath();
-  const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
-  return lines.flatMap((line) => {
-    const event = parsed(line);
-    if ((event?.version ?? 0) > version)
-      throw new UsageError(`${path} was written by a newer redhanded.`, "Upgrade redhanded.");
-    return event?.version === version && typeof event.event === "string" ? [event] : [];
-  });
+  return readHistory()
+    .split("\n")
+    .flatMap((line) => {
+      const event = parsed(line);
+      if (typeof event?.version === "number" && event.version > version)
+        throw new UsageError(`${historyPath()} was written by a newer redhanded.`, "Upgrade redhanded.");
+      return event && soundEvent.safeParse(event).success ? [event] : [];
+    });
 }
 
 export function record(event: Omit<HistoryEvent, "version" | "at">): void {
@@ -55,8 +68,7 @@ export function record(event: Omit<HistoryEvent, "version" | "at">): void {
 
 /** Ends a line that a crash cut short, so that the next one stands alone. */
 export function mendHistory(): void {
-  const path = historyPath();
-  if (existsSync(path) && (readFileSync(path).at(-1) ?? 10) !== 10) appendFileSync(path, "\n");
+  if ((readHistory().at(-1) ?? "\n") !== "\n") appendFileSync(historyPath(), "\n");
 }
 
 /** The endings that keep a later run away from an issue or a finding. */
@@ -73,6 +85,16 @@ export function settledEndings({ again, autoBypass, agent = "none" }: FarmSettin
 export function describeEnding({ at, outcome, url }: HistoryEvent): string {
   const remedy = outcome === "draft" ? url : "--again takes it up once more";
   return `the history has seen it (${outcome} on ${at.slice(0, 10)}; ${remedy})`;
+}
+
+function readHistory(): string {
+  const path = historyPath();
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  if (size <= bounds.dataBytes) return size === 0 ? "" : readFileSync(path, "utf8");
+  throw new UsageError(
+    `${path} is over ${bounds.dataBytes / megabyte} MB.`,
+    'Delete its lines whose "event" is "candidate" or "dropped". No later run needs them.',
+  );
 }
 
 function historyPath(): string {

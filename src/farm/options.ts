@@ -3,6 +3,7 @@ import { UsageError } from "../contract/errors.js";
 import { tiers } from "../contract/job.js";
 import { defined, type RunHooks, runOptionsSchema, validate } from "../contract/options.js";
 import { envModes } from "../environment/types.js";
+import { apiUrl, publicApi } from "../github/client.js";
 
 /** The most candidates that an unattended run takes, and the most that any run works on at once. */
 export const mostUnattended = 3;
@@ -48,7 +49,7 @@ export function settingsOf(options: FarmSettings): FarmSettings {
       "Lower --top, or stay for the gates.",
     );
   }
-  originOf(given);
+  if (originOf(given).kind !== "search") checkHost(given.issue ?? given.words?.join(" ") ?? "");
   return { ...given, words: given.words ?? [], env: given.env ?? "sandbox" };
 }
 
@@ -57,11 +58,32 @@ export function originOf({ words = [], issue }: FarmSettings): Origin {
   if (issue !== undefined && text)
     throw new UsageError("--issue names the one bug to work on, so it takes no other source.", "Leave one out.");
 
-  const named = (issue ?? text).trim().replace(/^https?:\/\/[^/]+\/|(\.git)?\/?$/g, "");
+  const named = withoutSite((issue ?? text).trim()).replace(/(\.git)?\/?$/, "");
   const [, repository = "", number] = /^([^\s#]+?)(?:(?:#|\/issues\/)([1-9]\d{0,9})(?:#[\w-]*)?)?$/.exec(named) ?? [];
   if (isRepositoryName(repository) && number) return { kind: "issue", repository, number: Number(number) };
   if (issue !== undefined) throw new UsageError(`--issue cannot read "${issue}".`, "Write it as owner/repo#123.");
   return isRepositoryName(repository) ? { kind: "repository", repository } : { kind: "search", words: text };
+}
+
+/** Of an address, only the path, and a fragment that is an issue's number. */
+function withoutSite(source: string): string {
+  const address = addressIn(source);
+  if (!address) return source;
+  return address.pathname.slice(1).replace(/\/$/, "") + (/^#\d+$/.test(address.hash) ? address.hash : "");
+}
+
+/** Another API may stand behind any name, but GitHub's own serves only github.com. */
+function checkHost(source: string): void {
+  const host = addressIn(source.trim())?.host;
+  if (host && apiUrl() === publicApi && !/^(www\.)?github\.com$/.test(host))
+    throw new UsageError(
+      `${host} is not github.com.`,
+      "For GitHub Enterprise, set GITHUB_API_URL to its API's address.",
+    );
+}
+
+function addressIn(source: string): URL | undefined {
+  return /^https?:\/\/\S+$/i.test(source) && URL.canParse(source) ? new URL(source) : undefined;
 }
 
 /** Such a name is safe in a path and in an address. */

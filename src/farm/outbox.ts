@@ -1,15 +1,21 @@
-import { chmodSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { farmHome } from "../jobs/folders.js";
-import { writeAtomically } from "../repo/stored.js";
 import type { Target } from "./state.js";
 
-/** Keeps what the farm hands to its user instead of sending. Returns the file's path. */
-export function saveFile(target: Target, kind: "patch" | "advisory", content: string): string {
-  const [folder, extension] = kind === "patch" ? ["patches", "patch"] : ["advisories", "md"];
+const places = {
+  patch: ["patches", "patch"],
+  /** For the bugs that a verified patch leaves. */
+  attempt: ["patches", "unfixed.patch"],
+  advisory: ["advisories", "md"],
+} as const;
+
+/** Keeps what the farm hands to its user instead of sending. Returns the file's path. A replay writes it again. */
+export function saveFile(target: Target, kind: keyof typeof places, content: string | Buffer): string {
+  const [folder, extension] = places[kind];
   const path = join(farmHome().root, folder, target.upstream.full_name, `${slugOf(target)}.${extension}`);
-  writeAtomically(path, content);
-  chmodSync(path, 0o600);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content, { mode: 0o600 });
   return path;
 }
 

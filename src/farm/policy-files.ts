@@ -6,6 +6,7 @@ import { kindOf, type PolicyFile } from "./policy.js";
 import { unlessAbsent } from "./upstream.js";
 
 const longestFile = 200_000;
+const mostFiles = 200;
 /** Where GitHub looks for such files, in its order. */
 const folders = [".github", "", "docs"];
 /** Tried one by one on a server that lists no folders. */
@@ -23,14 +24,14 @@ const listingSchema = z.array(z.object({ name: z.string(), type: z.string().catc
 const contentSchema = z.object({ content: z.string(), encoding: z.literal("base64").optional() });
 
 /** A repository's policy files, read without cloning it. */
-export async function fetchPolicyFiles(github: GitHub, repository: string): Promise<PolicyFile[]> {
-  return fetchFiles(github, repository, (await listPolicyFiles(github, repository)) ?? usualFiles);
+export function fetchPolicyFiles(github: GitHub, repository: string): Promise<PolicyFile[]> {
+  return fetchListed(github, repository, usualFiles);
 }
 
 /** Those of the owner's `.github` repository, which GitHub uses for a project that lacks its own. */
 export async function fetchOwnerDefaults(github: GitHub, owner: string): Promise<PolicyFile[]> {
   const repository = `${owner}/.github`;
-  const files = await fetchFiles(github, repository, (await listPolicyFiles(github, repository)) ?? []);
+  const files = await fetchListed(github, repository, []);
   return files.map(({ file, text }) => ({ file: `${repository}/${file}`, text }));
 }
 
@@ -49,40 +50,54 @@ export async function readPolicyFiles(root: string, commit: string): Promise<Pol
       ? kindOf(file) !== undefined
       : /^(\.github|docs?)\/([^/]+\/)?[^/]+$/.test(file) &&
         ["ai", "contributing", "template"].includes(kindOf(file) ?? "");
-  const files: PolicyFile[] = [];
-  for (const record of records(await git(root, ["ls-tree", "-r", "-z", commit]))) {
-    const file = record.slice(record.indexOf("\t") + 1);
-    if (!record.startsWith("100") || !isPolicy(file)) continue;
-    files.push({ file, text: (await git(root, ["cat-file", "blob", `${commit}:${file}`])).slice(0, longestFile) });
-  }
+  const names = records(await git(root, ["ls-tree", "-r", "-z", commit]))
+    .filter((record) => record.startsWith("100"))
+    .map((record) => record.slice(record.indexOf("\t") + 1))
+    .filter(isPolicy);
   // The first template counts, so GitHub's order is kept, with nested files last.
-  const placeOf = ({ file }: PolicyFile) => [...folders, folderOf(file)].indexOf(folderOf(file));
-  return files.sort((a, b) => placeOf(a) - placeOf(b));
+  const placeOf = (file: string) => [...folders, folderOf(file)].indexOf(folderOf(file));
+  return readEach(
+    names.sort((a, b) => placeOf(a) - placeOf(b)),
+    (file) => git(root, ["cat-file", "blob", `${commit}:${file}`]),
+  );
 }
 
-async function listPolicyFiles(github: GitHub, repository: string): Promise<string[] | undefined> {
-  const list = async (folder: string) =>
-    listingSchema.safeParse(await contentAt(github, repository, folder).catch(unlessForbidden)).data;
-  const root = await list("");
-  if (!root) return undefined;
-  const files: string[] = [];
-  for (const folder of folders.filter((folder) => !folder || root.some(({ name }) => name === folder))) {
-    const entries = folder ? ((await list(folder)) ?? []) : root;
-    files.push(...entries.flatMap(({ name, type }) => (type === "dir" ? [] : posix.join(folder, name))));
-  }
-  return files.filter(kindOf);
-}
-
-async function fetchFiles(github: GitHub, repository: string, names: string[]): Promise<PolicyFile[]> {
+/** `read` gives undefined for a file that is absent, and null for one that may not be read. What is past a bound counts as that. */
+async function readEach(names: string[], read: (file: string) => Promise<string | null | undefined>) {
   const files: PolicyFile[] = [];
-  for (const file of names) {
-    const data = await contentAt(github, repository, file).catch(unlessForbidden);
-    if (data === undefined) continue;
-    const encoded = contentSchema.safeParse(data).data?.content;
-    const text = typeof data === "string" ? data : encoded && Buffer.from(encoded, "base64").toString();
-    files.push({ file, text: text?.slice(0, longestFile) });
+  for (const [index, file] of names.entries()) {
+    const text = index < mostFiles ? await read(file) : null;
+    if (typeof text === "string") files.push({ file, text: text.slice(0, longestFile) });
+    if (text === null || (text && text.length > longestFile)) files.push({ file, text: undefined });
   }
   return files;
+}
+
+/** `unlisted` is tried on a server that lists no folders. One that may not be listed may hold rules, unread. */
+async function fetchListed(github: GitHub, repository: string, unlisted: string[]): Promise<PolicyFile[]> {
+  const forbidden: string[] = [];
+  const list = async (folder: string) => {
+    const data = await contentAt(github, repository, folder).catch(unlessForbidden);
+    if (data === null) forbidden.push(posix.join(folder, "CONTRIBUTING.md"));
+    return listingSchema.safeParse(data).data;
+  };
+  const root = await list("");
+  const files: string[] = root ? [] : [...unlisted];
+  for (const folder of folders.filter((folder) => !folder || root?.some(({ name }) => name === folder))) {
+    const entries = (folder ? await list(folder) : root) ?? [];
+    files.push(...entries.flatMap(({ name, type }) => (type === "dir" ? [] : posix.join(folder, name))));
+  }
+  const read = await fetchFiles(github, repository, files.filter(kindOf));
+  return [...read, ...forbidden.map((file) => ({ file, text: undefined }))];
+}
+
+function fetchFiles(github: GitHub, repository: string, names: string[]): Promise<PolicyFile[]> {
+  return readEach(names, async (file) => {
+    const data = await contentAt(github, repository, file).catch(unlessForbidden);
+    if (data === undefined || typeof data === "string") return data;
+    const encoded = contentSchema.safeParse(data).data?.content;
+    return encoded === undefined ? null : Buffer.from(encoded, "base64").toString();
+  });
 }
 
 async function contentAt(github: GitHub, repository: string, path: string): Promise<unknown> {

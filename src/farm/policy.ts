@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { defined } from "../contract/options.js";
 import { oneLine, shorten } from "../report/text.js";
+import { titleTagAskedIn, trailerAskedIn } from "./disclosure.js";
 
 /** Strictest first. `silent` projects say nothing of AI. */
 const stances = ["refused", "human", "unclear", "allowed", "silent"] as const;
@@ -34,7 +35,7 @@ export interface PolicyFile {
 }
 
 const kinds = {
-  ai: /^((gen(erative)?[-_]?)?ai|llms?)([-_.](policy|usage|use|guidelines?|contribut\w+|tools?|assist\w+|disclosure))*$/i,
+  ai: /^((gen(erative)?[-_]?)?ai|llms?)([-_.](policy|usage|use|guidelines?|contribut[a-z]+|tools?|assist[a-z]+|disclosure))*$/i,
   contributing: /^contribut(ing|e|ions?)([-_]guide\w*)?$/i,
   template: /^pull_request_template$/i,
   security: /^security$/i,
@@ -58,7 +59,8 @@ export const aboutAi = anyOf(
   /\b(automated|bot) (pull requests?|PRs?|contributions?|submissions?)/,
   /\b(KI|IA)\b|人工智能|人工知能|大模型|인공지능|нейросет|(?<![а-я])ИИ(?![а-я])/,
 );
-const aboutContributing = /contribut|pull request|\bPRs?\b|\bpatch|submi|(generated|written|assisted) code/i;
+const aboutContributing =
+  /contribut|pull request|\bPRs?\b|\bpatch|submi|(generated|written|assisted) code|\bcode (\w+ ){0,2}(generated|written) (by|with)/i;
 const forbids = anyOf(
   /(\b(not|never|no longer|cannot|unable to)|n['’]t)\s+(\w+\s+){0,2}(accept|allow|permit|welcome|merge|review|consider|tolerate|want|use\b|submit|send|open\b|contribute|contain|include)/,
   /\b(prohibit|forbid|disallow|refus|reject|declin|unwelcome|unacceptable|ban(s|ned)?\b|zero[- ]tolerance|refrain)/,
@@ -70,11 +72,13 @@ const forbids = anyOf(
 /** What makes a refusal less than total. */
 const condition = anyOf(
   /\b(unless|undisclosed|unreviewed|untested|unverified|low[- ](effort|quality)|blindly|purely|solely|autonomous|unattended)\b/,
-  /(?<!(partially|partly|in part) or )\b(fully|entirely)\b(?!.{0,40}\bor (partial|partly|in part))/,
+  /(?<!(partially|partly|in part) or )\b(fully|entirely)[- ](?=ai\b|a\.i|llm|machine|bot|auto|vibe|generated|written|created|produced|made|(by|with|on|using)\b)(?!.{0,40}\bor (partial|partly|in part))/,
   /\bwithout (\w+ ){0,2}(disclos|human|understand|oversight|supervis|test|verif)/,
   /\b(you|they) (\w+ )?(not|cannot|can['’]t|don['’]t|haven['’]t) (\w+ )?(understand|explain|review|test|read)/,
 );
 const nonDisclosure = /(?<!\bor )\bundisclosed\b(?! or\b)|\b(without|unless) (\w+ ){0,3}disclos/gi;
+/** What shows that a sentence has more than one thing to say. */
+const secondClause = /;|\b(and|or|but|also|even|especially)\b/i;
 const denial = /(\b(not|never)|n['’]t) (\w+ )?(prohibit|forbid|ban|reject|disallow)/i;
 const wantsPerson = anyOf(
   /\bhumans?\b|\ba (real )?person\b|\b(personally|yourself|own words|manually)\b/,
@@ -86,26 +90,28 @@ const permits =
 const wantsDisclosure = /\b(disclos|declare|mention|indicate|say so|state (that|which|whether|so)|trailer)|-by:/i;
 const hedges =
   /\b(discourag|avoid|undecided|not (yet )?decided|case[- ]by[- ]case|maybe|might|sometimes|depend|only|prefer|rather|not|never|(no|none|neither|nor)\b)|n['’]t/i;
+const discourages = /\b(discourag|avoid|undecided|case[- ]by[- ]case|prefer (not|that)|rather not)/i;
 export const checkbox = /^[-*+] \[[ x]\]/i;
 const negation = /\b(no|not|none|never|without)\b|n['’]t/i;
 
 export function policyOf(files: PolicyFile[]): Policy {
   const rules = files.filter(({ file }) => kindOf(file) !== "general");
   const sentences = rules.flatMap(sentencesOf);
-  const onAi = sentences.filter(isAboutAi).map(({ quote }) => quote);
+  const asides = files.filter(({ file }) => kindOf(file) === "general").flatMap(sentencesOf);
+  const onAi = [
+    ...sentences.filter((sentence) => isAboutAi(sentence) || sentence.isNearAi),
+    ...asides.filter(
+      (aside) => isAboutAi(aside) && (isOnContributing(aside) || /\b(commit|trailer)/i.test(aside.quote)),
+    ),
+  ].map(({ quote }) => quote);
   const opinions = files.flatMap(opinionsIn);
   const strictest = stances.flatMap((stance) => opinions.find(({ ai }) => ai === stance) ?? [])[0];
-  const trailer =
-    /\b((?:[a-z]+-){0,2}(?:assisted|generated)-(?:by|with)|(?:ai|llm)(?:-[a-z]+){1,3}(?=:)|co-(?:authored|developed)-by)\b/i;
-  const asked = sentences.filter((sentence) => isAboutAi(sentence) || sentence.isNearAi);
   return {
     ai: strictest?.ai ?? "silent",
     citation: strictest && cite(strictest),
     privateReports: privateReportsIn(rules) ?? privateReportsIn(files),
-    trailer: asked.flatMap(({ quote }) => (negation.test(quote) ? [] : (trailer.exec(quote)?.[1] ?? [])))[0],
-    titleTag: onAi.flatMap(
-      (quote) => (/\btitle/i.test(quote) && /\[(?:AI|LLM)[\w -]{0,20}\]/i.exec(quote)?.[0]) || [],
-    )[0],
+    trailer: trailerAskedIn(onAi),
+    titleTag: titleTagAskedIn(onAi),
     wantsSignOff: sentences.some(({ quote }) => /signed-off-by|sign[- ]off|\bDCO\b|certificate of origin/i.test(quote)),
     template: files.find(({ file }) => kindOf(file) === "template")?.text,
   };
@@ -114,7 +120,7 @@ export function policyOf(files: PolicyFile[]): Policy {
 /** Two readings of one project: each may have seen a file that the other could not, such as one behind a link. */
 export function strictestOf(newer: Policy, older: Policy): Policy {
   const { ai, citation } = stances.indexOf(older.ai) < stances.indexOf(newer.ai) ? older : newer;
-  return { ...older, ...defined(newer), ai, citation };
+  return { ...older, ...defined(newer), ai, citation, wantsSignOff: newer.wantsSignOff || older.wantsSignOff };
 }
 
 export function describeCitation({ file, line, quote }: Citation): string {
@@ -146,6 +152,11 @@ function isAboutAi({ quote }: Sentence): boolean {
   return aboutAi.test(quote);
 }
 
+/** A security policy's headings are about reports, whatever their words. */
+function isOnContributing({ file, heading, quote }: Sentence): boolean {
+  return aboutContributing.test(quote) || (/contribut|pull request/i.test(heading) && kindOf(file) === "general");
+}
+
 function opinionsIn(policyFile: PolicyFile): (Citation & { ai: Stance })[] {
   const { file, text } = policyFile;
   const kind = kindOf(file);
@@ -158,7 +169,11 @@ function opinionsIn(policyFile: PolicyFile): (Citation & { ai: Stance })[] {
   });
   // "No AI was used" is a pledge, unless another box offers the opposite.
   const boxes = sentences.filter((sentence) => checkbox.test(sentence.quote) && isAboutAi(sentence));
-  if (boxes[0] && boxes.every(({ quote }) => negation.test(quote))) opinions.push({ ...boxes[0], ai: "refused" });
+  if (kind !== "general" && boxes.every(({ quote }) => negation.test(quote))) {
+    const isConditional = (label: string) =>
+      condition.test(label) || /\b(if|or I|review\w*|underst\w+|disclos\w+)\b/i.test(label);
+    for (const box of boxes) opinions.push({ ...box, ai: isConditional(box.quote) ? "human" : "refused" });
+  }
   const topic = kind === "ai" ? sentences[0] : kind === "contributing" ? sentences.find(isAboutAi) : undefined;
   return opinions.length === 0 && topic ? [{ ...topic, ai: "unclear" }] : opinions;
 }
@@ -168,19 +183,22 @@ function stanceOf(sentence: Sentence, kind: ReturnType<typeof kindOf>): Stance |
   const isNamed = isAboutAi(sentence);
   // A README may be about AI itself, and a security policy about AI-written reports.
   const isAside = kind === "general" || kind === "security";
-  if (isAside && !(isNamed && aboutContributing.test(quote))) return undefined;
+  if (isAside && !(isNamed && isOnContributing(sentence))) return undefined;
   if (!isNamed && !isNearAi && kind !== "ai") return /human[- ]in[- ]the[- ]loop/i.test(quote) ? "human" : undefined;
 
   if (checkbox.test(quote)) return isNamed && wantsPerson.test(quote) ? "human" : undefined;
   if (forbids.test(quote)) {
-    if (condition.test(quote))
-      return condition.test(quote.replace(nonDisclosure, "")) || wantsPerson.test(quote) ? "human" : "allowed";
+    if (condition.test(quote)) {
+      if (condition.test(quote.replace(nonDisclosure, "")) || wantsPerson.test(quote)) return "human";
+      return secondClause.test(quote) ? "unclear" : "allowed";
+    }
     const isMixed =
       denial.test(quote) || (permits.test(quote.split(forbids)[0] ?? "") && /\b(but|though)\b/i.test(quote));
     return isNamed && !isMixed ? "refused" : "unclear";
   }
   if (wantsPerson.test(quote)) return "human";
-  if (!isNamed || isAside || isHeading) return undefined;
+  if (!isNamed || isHeading) return undefined;
+  if (isAside) return discourages.test(quote) ? "unclear" : undefined;
   if (hedges.test(quote)) return "unclear";
   return permits.test(quote) || wantsDisclosure.test(quote) ? "allowed" : kind === "template" ? undefined : "unclear";
 }
@@ -188,19 +206,26 @@ function stanceOf(sentence: Sentence, kind: ReturnType<typeof kindOf>): Stance |
 /** A security policy counts as asking for private reports unless it plainly says otherwise. */
 function privateReportsIn(files: PolicyFile[]): Citation | undefined {
   const discreet =
-    /privat|confidential|responsibl\w+ disclos|coordinated|advisor|e-?mail|\w@\w|(not|n['’]t|never|avoid|instead of|rather than) .{0,40}(public|issue)/i;
+    /privat|confidential|\bresponsibl\w+ disclos|coordinated|advisor|e-?mail|\w@\w|(not|n['’]t|never|avoid|instead of|rather than) .{0,40}(public|issue)/i;
   const isOnSecurity = ({ file, heading, quote }: Sentence) =>
     kindOf(file) === "security" || /secur|vulnerab/i.test(`${heading} ${quote}`);
   const asked = files.flatMap(sentencesOf).find((sentence) => isOnSecurity(sentence) && discreet.test(sentence.quote));
   if (asked) return cite(asked);
   const policy = files.find(({ file }) => kindOf(file) === "security");
+  const isOnOtherBugs = (quote: string) =>
+    /\b(non-?\s?security|other|else|ordinary|regular|normal|general|unrelated)\b/i.test(quote) ||
+    (/\b(bugs?|features?|questions?)\b/i.test(quote) && !/secur|vulnerab/i.test(quote));
   const invites = ({ quote }: Sentence) =>
     /\bpublic (issue|pull request)|\b(open|send) a pull request/i.test(quote) &&
+    !isOnOtherBugs(quote) &&
     !hedges.test(quote) &&
     !forbids.test(quote);
   if (!policy || sentencesOf(policy).some(invites)) return undefined;
   return { file: policy.file, line: 1, quote: "(the project has a security policy)" };
 }
+
+/** Of a heading or a lead-in, which is read again with each sentence under it. */
+const longestContext = 300;
 
 /** Wrapped lines are joined, and each sentence keeps the line on which it starts. */
 function sentencesOf({ file, text = "" }: PolicyFile): Sentence[] {
@@ -213,9 +238,10 @@ function sentencesOf({ file, text = "" }: PolicyFile): Sentence[] {
   for (const [index, written] of text.split(/\r?\n/).entries()) {
     const line = written.replace(/<!--|-->|\*\*|__|^\s*>|(?<!\w)[*_](?=\w)|(?<=\S)[*_](?!\w)/g, "").trim();
     const isHeading = /^#+ /.test(line);
-    if (isHeading) [isNearAi, heading] = [false, line];
+    if (isHeading) [isNearAi, heading] = [false, line.slice(0, longestContext)];
     const isItem = /^([-*+]|\d+\.) /.test(line);
-    if (line && !isItem && !/^\s/.test(written)) leadIn = line.endsWith(":") && forbids.test(line) ? `${line} ` : "";
+    if (line && !isItem && !/^\s/.test(written))
+      leadIn = line.endsWith(":") && forbids.test(line) ? `${line.slice(-longestContext)} ` : "";
     if (!line || isHeading || isItem) open = undefined;
     for (const part of line.split(/(?<=[.!?])(?<!e\.g\.|i\.e\.|A\.I\.)\s+/).filter(Boolean)) {
       if (open) open.quote += ` ${part}`;

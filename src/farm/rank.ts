@@ -2,6 +2,7 @@ import type { Severity } from "../contract/finding.js";
 import type { Issue, Pull, Upstream } from "./upstream.js";
 
 const cadenceDays = 90;
+const aboutGrade = /\b(priority|prio?|severity|sev|impact|importance|type|kind|bug|[ps]\d?)\b/gi;
 const weights: Record<Severity, number> = { critical: 4, high: 3, medium: 2, low: 1 };
 
 /** The score is `impact` times `likelihood`. docs/farm.md gives the formula. */
@@ -34,10 +35,19 @@ export function describeTerms({ stars, severity, merged, impact, likelihood }: T
 /** A maintainer's label outweighs the reporter's title. */
 function severityOf({ labels, title }: Issue): Severity {
   const labelled = labels.join("\n");
-  if (/\b(critical|blocker|urgent|p0|sev-?[01]|data[- ]loss)\b/i.test(labelled)) return "critical";
-  if (/\b(high|major|severe|p1|crash|regression|security)\b/i.test(labelled)) return "high";
-  if (/\b(low|minor|trivial|cosmetic|p[34])\b/i.test(labelled)) return "low";
-  if (/\b(medium|p2)\b/i.test(labelled)) return "medium";
+  // `high` or `minor` is a grade only in a label that is about nothing else, unlike `high-dpi` or `semver-minor`.
+  const grades = labels.map((label) =>
+    label
+      .replace(aboutGrade, "")
+      .replace(/[^a-z]/gi, "")
+      .toLowerCase(),
+  );
+  const says = (anywhere: RegExp, ...alone: string[]): boolean =>
+    anywhere.test(labelled) || alone.some((grade) => grades.includes(grade));
+  if (says(/\b(blocker|p0|sev-?[01]|data[- ]loss)\b/i, "critical", "urgent")) return "critical";
+  if (says(/\b(severe|p1|crash|regression|security)\b/i, "high", "major")) return "high";
+  if (says(/\b(cosmetic|p[34])\b/i, "low", "minor", "trivial")) return "low";
+  if (says(/\bp2\b/i, "medium")) return "medium";
   if (/\b(crash\w*|panics?|segfault\w*|hangs?|deadlock\w*|corrupt\w*|data loss|regression)\b/i.test(title))
     return "high";
   return /\b(typo|cosmetic)\b/i.test(title) ? "low" : "medium";

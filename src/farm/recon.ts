@@ -15,6 +15,8 @@ import {
   getRepository,
   type Issue,
   isPassing,
+  isRefusal,
+  mostOpenIssues,
   openIssues,
   type Pull,
   repositoryOf,
@@ -81,7 +83,13 @@ async function* issuesOf(github: GitHub, origin: Origin, notes: Set<string>): As
       throw new UsageError(`${origin.repository}#${origin.number} is a pull request.`, "Name an issue.");
     yield [issue];
   } else if (origin.kind === "repository") {
-    for await (const issues of openIssues(github, origin.repository)) yield issues.filter(isBug);
+    let seen = 0;
+    for await (const issues of openIssues(github, origin.repository)) {
+      seen += issues.length;
+      yield issues.filter(isBug);
+    }
+    if (seen >= mostOpenIssues)
+      notes.add(`Only the ${mostOpenIssues} issues and pull requests that were last updated were looked at.`);
   } else {
     const filters = `is:issue is:open label:bug no:assignee -linked:pr archived:false updated:>=${aYearAgo().slice(0, 10)}`;
     const query = { q: `${origin.words} ${filters}`.trim(), ...(!origin.words && { sort: "reactions" }) };
@@ -99,7 +107,7 @@ async function* issuesOf(github: GitHub, origin: Origin, notes: Set<string>): As
 /** Projects name their labels as they like, and small ones use none. */
 function isBug({ labels, type, title, pull_request }: Issue): boolean {
   const marks = [...labels, type].join("\n").trim();
-  if (pull_request || /not[- ]a[- ]bug|wont-?fix|invalid|duplicate/i.test(marks)) return false;
+  if (pull_request || /not[- ]a[- ]bug|won['’]?t[- ]?fix|\b(invalid|duplicate)\W{0,9}$/im.test(marks)) return false;
   if (marks) return /(?<!de)bug|defect|regression|crash|security/i.test(marks);
   return /\b(bug|crash|error|fail|wrong|incorrect|broken|throw|panic|regress|does ?n[o'’]t)/i.test(title);
 }
@@ -134,7 +142,13 @@ class Scout {
     if (plain) return { id, reason: plain };
     if ((repositoryOf(issue) ?? repository).toLowerCase() !== repository.toLowerCase())
       return { id, reason: `it has moved to ${repositoryOf(issue)}` };
+    return this.#weigh(id, repository, issue, named).catch((error) => {
+      if (isRefusal(error)) return { id, reason: error.problem };
+      throw error;
+    });
+  }
 
+  async #weigh(id: string, repository: string, issue: Issue, named: Project | undefined): Promise<Verdict> {
     const project = named ?? (await cached(this.#projects, repository, () => this.#find(repository)));
     if ("reason" in project) return { ...project, id };
     const taken = await whyTaken(this.github, repository, issue, project.pulls);

@@ -4,6 +4,8 @@ import { tasksFor } from "../fix/intake.js";
 import { committedTasks, loadProgress, type Run, type Task } from "../fix/progress.js";
 import { fixInWaves } from "../fix/waves.js";
 import { Worktree } from "../fix/worktree.js";
+import type { Session } from "../jobs/session.js";
+import { describeStaff } from "../jobs/staff.js";
 import { git } from "../repo/git.js";
 import { blockedAt } from "./gates.js";
 import { record } from "./history.js";
@@ -63,21 +65,28 @@ async function attempt(
       return undefined;
     }
     const fixed = committedTasks(progress).map(({ finding }) => finding);
-    if (fixed.length === 0) return handBack(target, run);
+    if (fixed.length === 0) return { outcome: "unfixed", ...(await handBack(target, run, "patch")) };
     record({ event: "fixed", target: target.id, detail: `${fixed.length} of ${progress.tasks.length} verified` });
     const diff = await git(worktree.dir, ["diff-tree", "-r", "-p", "--no-renames", base, progress.tip]);
-    return { tip: progress.tip, fixed, diff };
+    const { reason, file } = await handBack(target, run, "attempt");
+    const leftOver = reason && `Not fixed: ${reason}${file ? ` The last patch that was tried is in ${file}.` : ""}`;
+    return { tip: progress.tip, fixed, diff, writer: writerOf(session), ...(leftOver && { leftOver }) };
   });
 }
 
-/** The last patch that was tried goes to the user as a file, and into no commit. */
-async function handBack(target: Target, { progress, worktree }: Run): Promise<Outcome> {
-  const reason = progress.tasks.map(describeSetback).join(" ");
-  const patch = await worktree.tip.source.withEdits(lastEdits(progress.tasks));
+export function writerOf({ staff }: Session): string {
+  const { name, models } = describeStaff(staff);
+  return `redhanded (${models.join(", ") || `${name} agent`})`;
+}
+
+/** Says why the unfixed bugs are so. The last patch that was tried goes to the user as a file, and into no commit. */
+async function handBack(target: Target, { progress, worktree }: Run, kind: "patch" | "attempt") {
+  const unfixed = progress.tasks.filter(({ ending }) => ending?.kind !== "fixed");
+  const edits = lastEdits(unfixed);
+  const patch = edits.length > 0 ? await worktree.tip.source.withEdits(edits) : undefined;
   return {
-    outcome: "unfixed",
-    reason,
-    file: patch.kind === "applied" ? saveFile(target, "patch", patch.diff) : undefined,
+    reason: unfixed.map(describeSetback).join(" "),
+    file: patch?.kind === "applied" ? saveFile(target, kind, patch.diff) : undefined,
   };
 }
 
@@ -89,5 +98,5 @@ export function lastEdits(tasks: Task[]) {
 
 function describeSetback({ finding, ending, failures }: Task): string {
   const why = ending && "reason" in ending ? ending.reason : (failures.at(-1)?.reason ?? "Its job failed.");
-  return `${finding.title.replace(/\.$/, "")}: ${why}`;
+  return `${finding.title.replace(/\.$/, "")}: ${why.replace(/\.?$/, ".")}`;
 }

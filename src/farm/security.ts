@@ -4,6 +4,8 @@ import { prompts } from "../audit/roles/prompts.js";
 import { setScene } from "../audit/scene.js";
 import type { Finding } from "../contract/finding.js";
 import { hashOf } from "../contract/hash.js";
+import { sum } from "../contract/lists.js";
+import { linesChanged } from "../fix/attempt.js";
 import { fenced, section } from "../jobs/prompt.js";
 import { type Role, word } from "../jobs/role.js";
 import { code, fence, inline } from "../report/markdown/escape.js";
@@ -12,7 +14,7 @@ import { placeOf } from "../report/text.js";
 import { findSandbox } from "../sandbox/index.js";
 import { describeCitation } from "./policy.js";
 import type { Farm, Pause, Repair, Target } from "./state.js";
-import { unlessAbsent } from "./upstream.js";
+import { isRefusal, unlessAbsent } from "./upstream.js";
 import { sessionFor } from "./worktrees.js";
 
 export const assessor = {
@@ -74,7 +76,7 @@ export async function assess(farm: Farm, target: Target, repair: Repair | undefi
 /** Every reason not to fix it in public. With none, a pull request is in order. */
 export async function doubtsAbout(farm: Farm, target: Target, repair: Repair | undefined): Promise<string[]> {
   const { assessment, policy } = target;
-  const changed = repair?.fixed.flatMap(({ patch }) => patch?.diff.match(/^[-+](?![-+]{2} )/gm) ?? []).length ?? 0;
+  const changed = sum(repair?.fixed ?? [], ({ patch }) => linesChanged(patch?.diff ?? ""));
   const isConfined = farm.settings.env === "container" || (await findSandbox()).kind === "found";
   const doubts = [
     farm.settings.autoBypass && "no person is there to judge",
@@ -90,12 +92,15 @@ export async function doubtsAbout(farm: Farm, target: Target, repair: Repair | u
   return doubts.filter((doubt) => typeof doubt === "string");
 }
 
-/** GitHub's own setting. Undefined when it would not say. */
+/** GitHub's own setting. Undefined when it would not say. Rejects when asking later may help. */
 export async function takesPrivateReports({ github }: Farm, { upstream }: Target): Promise<boolean | undefined> {
   const request = github.request(`GET /repos/${upstream.full_name}/private-vulnerability-reporting`);
   return unlessAbsent(request).then(
     (reply) => reply && reply.data.enabled === true,
-    () => undefined,
+    (error) => {
+      if (!isRefusal(error)) throw error;
+      return undefined;
+    },
   );
 }
 

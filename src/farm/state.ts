@@ -60,7 +60,12 @@ export type Pause = { waits: "gate"; gate: FarmGate } | { waits: "host" } | { wa
 export interface Repair {
   tip: string;
   fixed: Finding[];
+  /** For people. Bytes that are not UTF-8 are lost in it. */
   diff: string;
+  /** The agent and models that wrote it, in words. */
+  writer?: string;
+  /** Why each of the target's other bugs is not fixed, and where the last patch that was tried for them is. */
+  leftOver?: string;
 }
 
 /** An issue or an audit on its way to an outcome. Each step fills in its part, so a replay skips what is done. */

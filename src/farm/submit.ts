@@ -1,7 +1,7 @@
 // All that the farm writes to GitHub: a fork, one branch on it, and a draft pull request.
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../contract/errors.js";
-import { GitHubError } from "../github/client.js";
+import type { GitHub } from "../github/client.js";
 import { branchesOf, cloneOf, pushBranch } from "./clones.js";
 import type { Description } from "./description.js";
 import { recentPulls, whyClosed, whyTaken } from "./duplicates.js";
@@ -11,7 +11,7 @@ import type { Farm, Outcome, Pause, Target } from "./state.js";
 import {
   getIssue,
   getRepository,
-  isPassing,
+  isRefusal,
   listPulls,
   type Pull,
   repositoryOf,
@@ -22,8 +22,8 @@ import {
 } from "./upstream.js";
 import { emitFor } from "./worktrees.js";
 
-/** Seconds between looks at a new fork. GitHub says that one takes at most five minutes. */
-const forkWaits = [1, 2, 4, 8, 15, 30, 60, 60, 60, 60];
+/** Seconds before each look at a new fork. GitHub says that one takes at most five minutes. */
+const forkWaits = [0, 1, 2, 4, 8, 15, 30, 60, 60, 60, 60];
 
 export function branchOf(target: Target): string {
   return `redhanded/${slugOf(target)}`;
@@ -39,8 +39,7 @@ export async function submit(farm: Farm, target: Target, commit: string, text: D
   } catch (error) {
     farm.session.signal.throwIfAborted();
     const reason = messageOf(error);
-    const isAnswer = error instanceof GitHubError && error.status !== undefined && error.status !== 401;
-    return isAnswer && !isPassing(error) ? { outcome: "failed", reason } : { waits: "retry", reason };
+    return isRefusal(error) ? { outcome: "failed", reason } : { waits: "retry", reason };
   }
 }
 
@@ -84,14 +83,24 @@ async function send(
   await pushBranch(farm, clone, fork, { branch, commit, from });
 
   try {
-    const draft = { title, body, head, base: upstream.default_branch, draft: true, maintainer_can_modify: true };
-    return asDraft(toPull((await github.request(`POST /repos/${repository}/pulls`, draft)).data));
+    return asDraft(await openDraft(github, repository, { title, body, head, base: upstream.default_branch }));
   } catch (error) {
     // The request may have taken effect all the same.
     const made = await existing();
     if (made) return asDraft(made);
     throw error;
   }
+}
+
+/** Some logins may not let maintainers edit the branch. Where drafts are not offered, nothing else is opened. */
+async function openDraft(github: GitHub, repository: string, fields: Record<string, string>): Promise<Pull> {
+  const open = (isEditable: boolean) =>
+    github.request(`POST /repos/${repository}/pulls`, { ...fields, draft: true, maintainer_can_modify: isEditable });
+  const { data } = await open(true).catch((error) => {
+    if (isRefusal(error) && error.status === 422 && /fork.collab/i.test(error.problem)) return open(false);
+    throw error;
+  });
+  return toPull(data);
 }
 
 /** Days may have passed since RECON. */
@@ -107,10 +116,10 @@ async function whyOvertaken({ github }: Farm, { upstream, issue }: Target, pulls
 /** A fork is ready when the API knows it and git shows its branches. After some waits, it is enough that git answers. */
 async function whenReady(farm: Farm, clone: string, fork: Upstream): Promise<Map<string, string> | undefined> {
   for (const [waits, seconds] of forkWaits.entries()) {
+    await sleep(seconds * 1000, undefined, { signal: farm.session.signal });
     const isKnown = (await unlessAbsent(getRepository(farm.github, fork.full_name))) !== undefined;
     const branches = await branchesOf(farm, clone, fork).catch(() => undefined);
     if (branches && ((isKnown && branches.size > 0) || waits >= 4)) return branches;
-    await sleep(seconds * 1000, undefined, { signal: farm.session.signal });
   }
   return undefined;
 }

@@ -4,7 +4,7 @@ import { auditSnapshot } from "../audit/pipeline.js";
 import { Source } from "../audit/source.js";
 import { type Finding, isDesign, isUpheld, overlaps } from "../contract/finding.js";
 import { sortByWeights } from "../contract/lists.js";
-import { count } from "../contract/words.js";
+import { count, listSome } from "../contract/words.js";
 import { snapshotsDir } from "../jobs/run-record.js";
 import type { Session } from "../jobs/session.js";
 import { takeSnapshot } from "../repo/snapshot.js";
@@ -44,15 +44,15 @@ export async function triage(farm: Farm, target: Target): Promise<Outcome | Paus
   const testedFirst = sortByWeights(fresh, ({ patch }) => [Number(!patch || patch.kind === "breaking")]);
   if (result.status === "partial" && !testedFirst[0]?.patch)
     return { waits: "retry", reason: result.run.stoppedBy ?? "its audit was cut short" };
-  record({
-    event: "triaged",
-    target: target.id,
-    detail: `${upheld.length} of ${count(result.findings.length, "finding")} upheld`,
-  });
+  const most = issue ? mostBugsInAnIssue : 1;
+  const tally = `${upheld.length} of ${count(result.findings.length, "finding")} upheld`;
+  const passedOver = testedFirst.slice(most).map(({ title }) => title);
+  const detail = passedOver.length > 0 ? `${tally}; not taken this time: ${listSome(passedOver)}` : tally;
+  record({ event: "triaged", target: target.id, detail });
   if (upheld.length === 0) return { outcome: "not-upheld", reason: "the audit upheld no bug" };
   if (fresh.length === 0)
     return { outcome: "skipped", reason: "the farm has already worked on each bug that was upheld" };
-  target.bugs = testedFirst.slice(0, issue ? mostBugsInAnIssue : 1);
+  target.bugs = testedFirst.slice(0, most);
   return undefined;
 }
 

@@ -6,6 +6,8 @@ import { type GitHub, GitHubError } from "../github/client.js";
 import { isRepositoryName } from "./options.js";
 
 const pageSize = 100;
+/** The most open issues and pull requests of one repository that are looked at. */
+export const mostOpenIssues = 1000;
 /** A search never gives more results than this, whatever its `total_count`. */
 export const searchCap = 1000;
 
@@ -80,7 +82,8 @@ export async function getIssue(github: GitHub, repository: string, number: numbe
 /** Most recently updated first. */
 export async function* openIssues(github: GitHub, repository: string): AsyncIterable<Issue[]> {
   const query = { state: "open", sort: "updated" };
-  for await (const page of pages(github, `/repos/${repository}/issues`, query, 10)) yield soundIn(issueSchema, page);
+  for await (const page of pages(github, `/repos/${repository}/issues`, query, mostOpenIssues / pageSize))
+    yield soundIn(issueSchema, page);
 }
 
 export async function* searchIssues(
@@ -104,8 +107,9 @@ export function timelineOf(github: GitHub, repository: string, number: number): 
 
 /** The `owner/repo` that an issue is in, if its address says. */
 export function repositoryOf({ repository_url, html_url }: Issue): string | undefined {
-  const name =
-    /([^/]+\/[^/]+)$/.exec(repository_url)?.[1] ?? /([^/]+\/[^/]+)\/(?:issues|pull)\/\d+$/.exec(html_url)?.[1];
+  const name = repository_url
+    ? repository_url.split("/").slice(-2).join("/")
+    : /\/([^/]+\/[^/]+)\/(?:issues|pull)\/\d+$/.exec(html_url)?.[1];
   return name && isRepositoryName(name) ? name : undefined;
 }
 
@@ -119,13 +123,19 @@ export function unlessAbsent<T>(request: Promise<T>): Promise<T | undefined> {
 
 /** Whether trying again later may help. */
 export function isPassing(error: unknown): error is GitHubError {
-  return error instanceof GitHubError && (error.isRateLimit || (error.status ?? 0) >= 500);
+  return error instanceof GitHubError && (error.isRateLimit || error.status === undefined || error.status >= 500);
+}
+
+/** Whether GitHub said no to this one request. A bad login would fail any other too. */
+export function isRefusal(error: unknown): error is GitHubError {
+  return error instanceof GitHubError && error.status !== 401 && !isPassing(error);
 }
 
 /** Counts pages itself, so that the token never follows a `Link` to another host. */
 async function* pages(github: GitHub, path: string, query: Query, most: number): AsyncIterable<unknown> {
   for (let page = 1; page <= most; page++) {
-    const { data, headers } = await github.request(`GET ${path}`, { ...query, per_page: pageSize, page });
+    const { status, data, headers } = await github.request(`GET ${path}`, { ...query, per_page: pageSize, page });
+    if (status === 204) return;
     yield data;
     if (!/rel="next"/.test(headers.link ?? "")) return;
   }
@@ -138,7 +148,7 @@ async function collect<Item>(schema: z.ZodType<Item>, source: AsyncIterable<unkn
 }
 
 function soundIn<Item>(schema: z.ZodType<Item>, list: unknown): Item[] {
-  return (Array.isArray(list) ? list : []).flatMap((item) => schema.safeParse(item).data ?? []);
+  return read(z.array(z.unknown()), list, "a list").flatMap((item) => schema.safeParse(item).data ?? []);
 }
 
 function read<Value>(schema: z.ZodType<Value>, data: unknown, what: string): Value {

@@ -1,5 +1,6 @@
 import type { Finding } from "../contract/finding.js";
-import { describeStaff } from "../jobs/staff.js";
+import { patchBetween } from "../fix/git-reads.js";
+import { clearLock } from "../fix/git-writes.js";
 import { git } from "../repo/git.js";
 import { maskFinding } from "../report/secrets.js";
 import { oneLine, placeOf } from "../report/text.js";
@@ -9,7 +10,7 @@ import { describe } from "./description.js";
 import { blockedAt, type FarmGate } from "./gates.js";
 import { saveFile } from "./outbox.js";
 import { whyAttended } from "./policy.js";
-import { repair } from "./repair.js";
+import { repair, writerOf } from "./repair.js";
 import { advisoryFor, assess, doubtsAbout, securitySign } from "./security.js";
 import type { Farm, Outcome, Pause, Repair, Target } from "./state.js";
 import { branchOf, submit } from "./submit.js";
@@ -36,8 +37,10 @@ export async function workOn(farm: Farm, target: Target): Promise<Step> {
   const repaired = target.repair ?? (await repair(farm, target, target.base, target.baseline));
   if ("waits" in repaired) return repaired;
   target.repair = repaired;
-  if (sign && !unrouted) return dispatch(farm, target, "tip" in repaired ? repaired : undefined);
-  return "tip" in repaired ? propose(farm, target, repaired, false) : repaired;
+  const isSecurity = sign && !unrouted;
+  if (!("tip" in repaired)) return isSecurity ? dispatch(farm, target, undefined) : repaired;
+  const step = await (isSecurity ? dispatch(farm, target, repaired) : propose(farm, target, repaired, false));
+  return "outcome" in step && repaired.leftOver ? { ...step, reason: `${step.reason}. ${repaired.leftOver}` } : step;
 }
 
 /** The security track: a pull request where nothing speaks against one, and otherwise an advisory on disk. */
@@ -70,24 +73,26 @@ async function dispatch(farm: Farm, target: Target, repaired: Repair | undefined
 
 async function propose(farm: Farm, target: Target, repaired: Repair, isDiscreet: boolean): Promise<Step> {
   const { upstream, policy, baseline, base = "" } = target;
-  const unsent = (step: Step): Step =>
-    "outcome" in step && step.outcome !== "draft" ? { ...step, file: saveFile(target, "patch", repaired.diff) } : step;
+  const root = cloneOf(farm, upstream);
+  const unsent = async (step: Step): Promise<Step> =>
+    "outcome" in step && step.outcome !== "draft"
+      ? { ...step, file: saveFile(target, "patch", await patchBetween(root, base, repaired.tip)) }
+      : step;
   const attended = whyAttended(policy);
   const isUnattended = farm.settings.autoBypass === true;
   if (attended && isUnattended)
     return unsent({ outcome: "held", reason: `${attended}, so run it again without --auto-bypass` });
 
   const notes = (baseline?.notes ?? []).map((note) => `Before the patch, ${note}`);
+  if (repaired.leftOver) notes.push(oneLine(repaired.leftOver));
   const unapproved = gate(farm, target, "DIFF", [...notes, repaired.diff.trimEnd()], "Commit this patch, locally?");
   if (unapproved) return unsent(unapproved);
 
-  const root = cloneOf(farm, upstream);
-  const { name, models } = describeStaff(farm.session.staff);
   const text = describe({
     fixed: repaired.fixed,
     policy,
     issue: target.issue?.number,
-    tool: `redhanded (${models.join(", ") || `${name} agent`})`,
+    tool: repaired.writer ?? writerOf(farm.session),
     hasTests: baseline?.hasTests === true,
     isConventional: await usesConventionalSubjects(root, base),
     isDiscreet,
@@ -133,6 +138,7 @@ async function commitAsOne(root: string, base: string, tip: string, message: str
     ]),
   );
   const commit = (await git(root, ["commit-tree", `${tip}^{tree}`, "-p", base], { input: message, env })).trim();
+  clearLock(root, `refs/heads/${branch}`);
   await git(root, ["update-ref", `refs/heads/${branch}`, commit], { env });
   return commit;
 }

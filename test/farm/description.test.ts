@@ -9,6 +9,7 @@ test.each([
   ["x", "This PR contains **AI-generated** code"],
   [" ", "This PR is AI-free"],
   [" ", "I tested all AI-generated code locally"],
+  [" ", "I used AI\n  and have checked every line"],
   [" ", "I updated CLAUDE.md"],
 ])("[%s] %s", (mark, label) => {
   const { body } = describe({ ...submission, policy: { template: `- [ ] ${label}` } });
@@ -22,4 +23,11 @@ test("a discreet fix does not name the bug", () => {
 
 test("a partial fix does not close the issue", () => {
   expect(describe({ ...submission, isPartial: true }).body.split("\n")[0]).toBe("Part of #3");
+});
+
+test.each([
+  ["in a code block", "```sh\n# run the tests\n- [ ] a box\n```"],
+  ["too long for GitHub", `# Boxes\n${`- [ ] ${"a".repeat(299)}\n`.repeat(30)}`.repeat(9)],
+])("a template that is %s is left out", (_, template) => {
+  expect(describe({ ...submission, policy: { template } })).toEqual(describe(submission));
 });

@@ -10,3 +10,9 @@ test.each([
   const why = await whyTaken(github, "a/b", { number: 12 }, [{ number: 1, state: "open", title: "", body }]);
   expect(why !== undefined).toBe(isTaken);
 });
+
+test("a merged pull request that only a comment ties to the issue is not its fix", async () => {
+  const issue = { number: 1, state: "closed", body: "Other work", pull_request: { merged_at: "2020-01-01" } };
+  const github = { request: async () => ({ data: [{ event: "cross-referenced", source: { issue } }], headers: {} }) };
+  expect(await whyTaken(github, "a/b", { number: 12 }, [])).toBeUndefined();
+});

@@ -127,6 +127,7 @@ reconTest("a repository gives its bugs and an audit; bad sources are usage error
     { number: 2, labels: ["enhancement"] },
     { number: 3, labels: [], title: "Parsing fails" },
     { number: 4, pull_request: {} },
+    { number: 5, labels: ["bug", "Won't fix"] },
   ];
   const { run } = await world({ "a/b": { issues } });
   const named = await run(...farm, "https://example.test/a/b.git");
@@ -156,3 +157,20 @@ loopTest(
     expect((await start("farm", "history")).stdout.match(/ started /g).length).toBe(3);
   },
 );
+
+reconTest("a repository that answers 403 is dropped, and a GitHub that cannot be reached is a stop", async () => {
+  const intercept = ({ name }) =>
+    name === "a/fenced" ? { status: 403, body: { message: "Not from here" } } : undefined;
+  const { run, mock } = await world(
+    { "a/fenced": { issues: numbered(1) }, "a/open": { issues: numbered(1) } },
+    { intercept },
+  );
+  const found = await run(...farm);
+  expect([ids(found), found.json.dropped]).toEqual([
+    ["a/open#1"],
+    [{ id: "a/fenced#1", reason: `GitHub answered 403 to GET ${mock.url}/repos/a/fenced: Not from here` }],
+  ]);
+  await mock.close();
+  const stopped = await run(...farm, "other");
+  expect([stopped.exitCode, stopped.json.stoppedBy]).toEqual([3, expect.stringContaining("could not be reached")]);
+});

@@ -32,3 +32,8 @@ test("a 404 does not say that private reporting is off", async () => {
   const request = () => Promise.reject(new GitHubError("", "", 404));
   expect(await takesPrivateReports({ github: { request } }, target)).toBeUndefined();
 });
+
+test("a failure that may pass is not kept as GitHub's answer", async () => {
+  const request = () => Promise.reject(new GitHubError("Later.", "", 429, true));
+  await expect(takesPrivateReports({ github: { request } }, target)).rejects.toThrow("Later.");
+});
