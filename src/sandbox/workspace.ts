@@ -1,5 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, statfsSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
+import { megabyte } from "../contract/bounds.js";
+import { UsageError } from "../contract/errors.js";
 import type { Confinement, Mount } from "./confinement.js";
 import { emptyFolder, forget, restore } from "./copy.js";
 import { noOutput } from "./execute.js";
@@ -75,6 +77,7 @@ class Copy implements Workspace {
     const { masks, network } = this.layout;
     const launch = { argv, cwd: resolve(this.root, cwd), mounts, masks, network };
     const execution = await this.confinement.run(launch, { ...command, cwd: start.path, env });
+    requireFreeSpace(this.base);
     for (const [path, content] of before) {
       if (!content || (await this.read(path))?.equals(content)) continue;
       await this.write(path, content);
@@ -145,4 +148,16 @@ class Copy implements Workspace {
     const mount = [...first, this.layout.scratch, this.layout.copy].find(({ to }) => isInside(seen, to));
     return mount ? join(mount.from, relative(mount.to, seen)) : seen;
   }
+}
+
+/** How a command ended on a full disk says nothing about the code, and must not be kept as a verdict on it. */
+function requireFreeSpace(dir: string): void {
+  const { blocks, bsize, bfree, bavail } = statfsSync(dir);
+  const free = (process.getuid?.() === 0 ? bfree : bavail) * bsize;
+  // Some network and user-space file systems report no size at all.
+  if (blocks === 0 || free >= megabyte) return;
+  throw new UsageError(
+    `The disk that holds ${dirname(dir)} is full (ENOSPC).`,
+    "Free some space, then run the same command again.",
+  );
 }
