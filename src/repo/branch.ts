@@ -1,8 +1,11 @@
-import { UsageError } from "../contract/errors.js";
-import { git, gitBytes, records, tryGit } from "./git.js";
+import { isUtf8 } from "node:buffer";
+import { messageOf, UsageError } from "../contract/errors.js";
+import { chunk } from "../contract/lists.js";
+import { gitBytes, records, tryGit } from "./git.js";
 import { type Entry, type Listing, submoduleMode, symbolicLink } from "./listing.js";
+import { beyondBounds, checkFileCount, notUtf8 } from "./omissions.js";
 import { safeRelativePath } from "./paths.js";
-import { pathsChanged, resolveCommit } from "./refs.js";
+import { pathsChanged, resolveBranch } from "./refs.js";
 import type { Repository } from "./types.js";
 
 const batchBytes = 32 * 1024 * 1024;
@@ -24,11 +27,23 @@ export async function listBranch({ root, isGit }: Repository, branch: string, ba
       "Name another --base, or run `git fetch --unshallow` if this is a shallow clone.",
     );
   }
+  const unreadable = (why: string) =>
+    new UsageError(
+      `Git does not have all the content of ${branch}: ${why}`,
+      "redhanded never fetches. In a partial clone, check the branch out once, or clone without --filter.",
+    );
+  const [changed, tree] = await Promise.all([
+    pathsChanged(root, fork, tip.commit),
+    gitBytes(root, ["ls-tree", "-r", "-z", "--long", tip.commit]),
+  ]).catch((error) => Promise.reject(unreadable(messageOf(error))));
+  const rows = records(tree.toString());
+  checkFileCount(rows.length, branch);
+  const hasOddNames = !isUtf8(tree);
   const objects = new Map<string, string>();
   const listing: Listing = {
     ...tip,
     branch,
-    changes: { paths: new Set(await pathsChanged(root, fork, tip.commit)), base: base.ref },
+    changes: { paths: new Set(changed), base: base.ref },
     entries: [],
     skipped: [],
     absent: [],
@@ -36,12 +51,14 @@ export async function listBranch({ root, isGit }: Repository, branch: string, ba
     submodules: [],
     read: (entries) => readBlobs(root, entries, objects),
   };
-  for (const record of records(await git(root, ["ls-tree", "-r", "-z", "--long", tip.commit]))) {
+  for (const record of rows) {
     const [mode, , object = "", size] = record.split(/\s+/, 4);
     const path = record.slice(record.indexOf("\t") + 1);
+    const reason = hasOddNames && path.includes("\uFFFD") ? notUtf8 : whyNotCopied(path);
     if (mode === submoduleMode) listing.absent.push(path);
     else if (mode === "120000") listing.skipped.push({ path, reason: symbolicLink });
-    else if (safeRelativePath(path) !== path) listing.skipped.push({ path, reason: "unsafe file name" });
+    else if (reason) listing.skipped.push({ path, reason });
+    else if (Number.isNaN(Number(size))) throw unreadable(`${path} is missing.`);
     else {
       objects.set(path, object);
       listing.entries.push({ path, bytes: Number(size), executable: mode === "100755" });
@@ -50,9 +67,13 @@ export async function listBranch({ root, isGit }: Repository, branch: string, ba
   return listing;
 }
 
+function whyNotCopied(path: string): string | undefined {
+  return safeRelativePath(path) === path ? beyondBounds(path) : "unsafe file name";
+}
+
 async function findFirst(root: string, refs: string[]) {
   for (const ref of refs) {
-    const commit = await resolveCommit(root, ref);
+    const commit = await resolveBranch(root, ref);
     if (commit) return { ref, commit };
   }
   return undefined;
@@ -79,7 +100,7 @@ async function* readBlobs(
   entries: Entry[],
   objects: Map<string, string>,
 ): AsyncIterable<[Entry, Buffer]> {
-  for (const batch of inBatches(entries)) {
+  for (const batch of chunk(entries, batchBytes, ({ bytes }) => bytes)) {
     const input = batch.map(({ path }) => `${objects.get(path)}\n`).join("");
     const output = await gitBytes(root, ["cat-file", "--batch"], { input });
     let at = 0;
@@ -90,18 +111,4 @@ async function* readBlobs(
       at = start + entry.bytes + 1;
     }
   }
-}
-
-function inBatches(entries: Entry[]): Entry[][] {
-  const batches: Entry[][] = [];
-  let room = 0;
-  for (const entry of entries) {
-    if (room <= 0) {
-      batches.push([]);
-      room = batchBytes;
-    }
-    batches.at(-1)?.push(entry);
-    room -= entry.bytes;
-  }
-  return batches;
 }

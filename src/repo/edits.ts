@@ -1,7 +1,11 @@
 import type { Edit } from "../contract/finding.js";
-import { decode, encode } from "./encoding.js";
+import { sum } from "../contract/lists.js";
+import { decode, decodedLength, encode } from "./encoding.js";
 import { safeRelativePath } from "./paths.js";
 import { countOf, type DecodedText, decodeText, plainText } from "./text.js";
+
+/** The time that a diff takes grows with the square of its size. */
+const mostLines = 20_000;
 
 type Refusal = { kind: "refused"; reason: string };
 export type EditOutcome = { kind: "applied"; files: Map<string, Buffer>; diff: string } | Refusal;
@@ -27,6 +31,8 @@ export async function applyEdits(
   read: (file: string) => Promise<Uint8Array | undefined>,
 ): Promise<EditOutcome> {
   if (edits.length === 0) return refuse("There are no edits.");
+  if (sum(edits, ({ find, replace }) => 1 + countOf(find + replace, "\n")) > mostLines)
+    return refuse(`The edits span over ${mostLines} lines. Quote and change only what the fix needs.`);
   const open = new Map<string, OpenFile>();
   for (const edit of edits) {
     const path = safeRelativePath(edit.file);
@@ -64,12 +70,11 @@ async function edited(path: string, file: OpenFile, edit: Edit): Promise<Buffer 
   if (find === replace) return refuse(`An edit to ${path} changes nothing.`);
   const raw = decode(file.bytes, file.encoding);
   const text = plainText(raw);
-  const count = countOf(text, find);
-  if (count !== 1) {
-    const fault = count === 0 ? `does not occur in ${path}` : `occurs ${count} times in ${path}`;
+  const at = text.indexOf(find);
+  if (at < 0 || text.includes(find, at + 1)) {
+    const fault = at < 0 ? `does not occur in ${path}` : `occurs ${Math.max(countOf(text, find), 2)} times in ${path}`;
     return refuse(`The text to find ${fault}; it must occur exactly once: ${JSON.stringify(find.slice(0, 200))}`);
   }
-  const at = text.indexOf(find);
   const pieces: Buffer[] = [];
   let kept = 0;
   for (const splice of await splicesBetween(find, replace)) {
@@ -135,7 +140,7 @@ function byteOffset({ bytes, encoding }: OpenFile, offset: number): number {
   let high = bytes.length;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if (decode(bytes.subarray(0, middle), encoding).length <= offset) low = middle;
+    if (decodedLength(bytes.subarray(0, middle), encoding) <= offset) low = middle;
     else high = middle - 1;
   }
   return low;

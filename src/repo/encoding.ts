@@ -12,9 +12,12 @@ const marks = [
   { encoding: "utf-16le", mark: Buffer.from([0xff, 0xfe]) },
   { encoding: "utf-16be", mark: Buffer.from([0xfe, 0xff]) },
 ];
+/** It starts as that of UTF-16LE does. */
+const utf32Mark = Buffer.from([0xff, 0xfe, 0, 0]);
 
 /** Undefined for binary content. */
 export function detectEncoding(bytes: Buffer): string | undefined {
+  if (utf32Mark.equals(bytes.subarray(0, 4))) return undefined;
   const marked = marks.find(({ mark }) => mark.equals(bytes.subarray(0, mark.length)));
   if (marked) return marked.encoding;
   const sample = bytes.subarray(0, sampleBytes);
@@ -22,7 +25,8 @@ export function detectEncoding(bytes: Buffer): string | undefined {
     const wide = unmarkedUtf16(sample);
     if (wide) return wide;
     // Source may hold a literal NUL or two in a string.
-    return isUtf8(bytes) && controlShare(sample) < 0.01 ? "utf-8" : undefined;
+    const allowed = Math.min(Math.max(2.5 / sample.length, 0.01), 0.1);
+    return isUtf8(bytes) && controlShare(sample) < allowed ? "utf-8" : undefined;
   }
   if (isUtf8(bytes)) return "utf-8";
   if (controlShare(sample) > 0.01) return undefined;
@@ -32,6 +36,13 @@ export function detectEncoding(bytes: Buffer): string | undefined {
 /** Keeps a byte order mark, as U+FEFF, and every line ending. */
 export function decode(bytes: Buffer, encoding: string): string {
   return encoding === "utf-8" ? bytes.toString() : iconv().decode(bytes, encoding, { stripBOM: false });
+}
+
+/** The length of `decode(bytes)`, but a last character that is cut short counts as one, however much of it is there. */
+export function decodedLength(bytes: Buffer, encoding: string): number {
+  if (encoding === "utf-8") return bytes.toString().length;
+  const decoder = iconv().getDecoder(encoding, { stripBOM: false });
+  return decoder.write(bytes).length + (decoder.end() ? 1 : 0);
 }
 
 export function encode(text: string, encoding: string): Buffer {

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { UsageError } from "../contract/errors.js";
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -24,11 +25,15 @@ export function tryGit(root: string, args: string[], options?: GitOptions): Prom
 }
 
 export async function gitBytes(root: string, args: string[], { env, ...options }: GitOptions = {}): Promise<Buffer> {
-  const at = args.findIndex((arg, index) => !arg.startsWith("-") && !/^-[cC]$/.test(args[index - 1] ?? ""));
+  const at = commandAt(args);
   const command = args[at] ?? "";
   const drivers = runsNoDriver.has(command) ? [] : await disarmedDrivers(root, env);
   const guarded = args.toSpliced(at + 1, 0, ...(guardFlags.get(command) ?? []));
   return run(root, guarded, environment([...fixedSettings, ...drivers], env), options);
+}
+
+function commandAt(args: string[]): number {
+  return args.findIndex((arg, index) => !arg.startsWith("-") && !/^-[cC]$/.test(args[index - 1] ?? ""));
 }
 
 type Setting = [key: string, value: string];
@@ -67,19 +72,26 @@ const guardFlags = new Map([
   ["blame", ["--no-textconv"]],
 ]);
 
+/** A setting that means nothing. A git that does not report it back has ignored all the others too. */
+const probe = "redhanded.guarded";
+
 /** Drivers have names of the repository's choosing, so each must be looked up to be overridden. */
 async function disarmedDrivers(root: string, env: GitOptions["env"]): Promise<Setting[]> {
-  const listing = await run(root, ["config", "--null", "--name-only", "--list"], environment([], env));
-  return listing
-    .toString()
-    .split("\0")
-    .flatMap((key): Setting[] => {
-      if (/^filter\..*\.(clean|smudge|process)$/s.test(key)) return [[key, ""]];
-      if (/^filter\..*\.required$/s.test(key)) return [[key, "false"]];
-      if (/^merge\..*\.driver$/s.test(key)) return [[key, "git merge-file %A %O %B"]];
-      if (/^hook\..*\.command$/s.test(key)) return [[key.replace(/command$/, "enabled"), "false"]];
-      return [];
-    });
+  const listing = await run(root, ["config", "--null", "--name-only", "--list"], environment([[probe, "true"]], env));
+  const keys = records(listing.toString());
+  if (!keys.includes(probe)) {
+    throw new UsageError(
+      "This git is too old to be told not to run a repository's hooks and filters.",
+      "Install git 2.31 or later.",
+    );
+  }
+  return keys.flatMap((key): Setting[] => {
+    if (/^filter\..*\.(clean|smudge|process)$/s.test(key)) return [[key, ""]];
+    if (/^filter\..*\.required$/s.test(key)) return [[key, "false"]];
+    if (/^merge\..*\.driver$/s.test(key)) return [[key, "git merge-file %A %O %B"]];
+    if (/^hook\..*\.command$/s.test(key)) return [[key.replace(/command$/, "enabled"), "false"]];
+    return [];
+  });
 }
 
 /** The variables that are kept say only where the user's own settings are. */
@@ -122,7 +134,7 @@ function run(
     const child = execFile("git", ["--no-pager", "-C", root, ...args], options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       const said = stderr.toString().trim() || stdout.toString().trim() || error.message;
-      reject(Object.assign(new Error(`git ${args[0]} failed: ${said}`), { code: error.code }));
+      reject(Object.assign(new Error(`git ${args[commandAt(args)] ?? args[0]} failed: ${said}`), { code: error.code }));
     });
     // Git may exit without reading its input; its exit status tells the story.
     child.stdin?.on("error", () => {}).end(input);

@@ -1,6 +1,6 @@
 import { hashContent } from "../contract/hash.js";
 import { tryGit } from "./git.js";
-import { pathsChanged, resolveCommit } from "./refs.js";
+import { pathsChanged, resolveBranch, resolveCommit } from "./refs.js";
 import type { Repository, Snapshot } from "./types.js";
 import { readFromDisk } from "./work-tree.js";
 
@@ -31,7 +31,9 @@ export async function fixCommits(repository: Repository, commit: string | null):
 /** The snapshot's files that have since been changed or deleted: on disk, or on the branch for a snapshot of one. */
 export async function changedSince(snapshot: Snapshot): Promise<{ files: string[]; headMoved: boolean }> {
   const { root, isGit } = snapshot.repository;
-  const head = isGit ? await resolveCommit(root, snapshot.ref ?? "HEAD") : undefined;
+  const head = isGit
+    ? await (snapshot.ref ? resolveBranch(root, snapshot.ref) : resolveCommit(root, "HEAD"))
+    : undefined;
   const headMoved = (head ?? null) !== snapshot.commit;
   if (snapshot.ref !== undefined) {
     const changed = new Set(

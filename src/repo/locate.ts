@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { codeOf, messageOf, UsageError } from "../contract/errors.js";
 import { git } from "./git.js";
-import { safeRelativePath } from "./paths.js";
+import { isGitFolder } from "./paths.js";
 import type { Repository } from "./types.js";
 
 /**
@@ -28,7 +28,7 @@ export async function locateRepository(
   const [tree] = trees;
   const root = tree ?? plainRoot(folders, here);
   const inside = targets.map((target) => relative(root, target).split(sep).join("/"));
-  const internal = inside.find((path) => path !== "" && safeRelativePath(path) === undefined);
+  const internal = inside.find((path) => path.split("/").some(isGitFolder));
   if (internal) throw new UsageError(`${internal} is git's own data.`, "Name a file or folder of the work tree.");
   return {
     repository: { root, name: basename(root) || root, isGit: tree !== undefined },

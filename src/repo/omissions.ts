@@ -1,11 +1,12 @@
 // What a snapshot leaves out or does not review, and the reasons it gives.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { bounds, megabyte } from "../contract/bounds.js";
+import { UsageError } from "../contract/errors.js";
 import { typeByName } from "./languages.js";
 import { selfAndParents } from "./paths.js";
 import { countOf } from "./text.js";
 
-const megabyte = 1024 * 1024;
 /** A larger file is never opened. */
 export const largestCopied = 8 * megabyte;
 const largestSource = 4 * megabyte;
@@ -14,6 +15,32 @@ const largestOther = megabyte / 2;
 export function tooLarge(bytes: number): string {
   return `too large (${(bytes / megabyte).toFixed(1)} MB)`;
 }
+
+const deepestNesting = 500;
+/** Linux allows 4,096 bytes, of which the snapshot's own folder needs some. */
+const longestPath = 3_800;
+const longestName = 255;
+
+/** Why a path cannot be part of a snapshot. */
+export function beyondBounds(path: string): string | undefined {
+  if (countOf(path, "/") > deepestNesting) return `nested more than ${deepestNesting} folders deep`;
+  const bytes = Buffer.byteLength(path);
+  if (bytes > longestPath) return `its path is over ${longestPath} bytes`;
+  const hasLongName = bytes > longestName && path.split("/").some((name) => Buffer.byteLength(name) > longestName);
+  return hasLongName ? `a name in its path is over ${longestName} bytes` : undefined;
+}
+
+/** Throws past the bound. Naming paths would not help, since the files around them are copied too. */
+export function checkFileCount(files: number, where: string): void {
+  if (files <= bounds.files) return;
+  throw new UsageError(
+    `${where} has more than ${bounds.files.toLocaleString("en-US")} files, which is the most that one audit takes.`,
+    "Add what is not source to .gitignore, or audit a part at a time in a work tree made with `git sparse-checkout set <folders>`.",
+  );
+}
+
+export const excluded = "excluded by the configuration";
+export const notUtf8 = "its name is not UTF-8";
 
 /** Tells redhanded's own files, which a snapshot does not so much as list. */
 export function ownOutputs(outputs: string[]): (path: string) => boolean {
@@ -43,12 +70,14 @@ export function withheldByName(path: string): string | undefined {
   return environmentFile.test(name) && !isTemplate && !isCode(path) ? credentials : undefined;
 }
 
-const privateKey = /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+([A-Za-z0-9+/]{40}|(Proc-Type|Version):)/;
-const registryToken = /^[^#;\n]*(_auth(Token)?|_password|npmAuthToken)\s*[=:]\s*["']?[^\s$"']/m;
+const privateKey =
+  /-----BEGIN [A-Z ]{0,40}PRIVATE KEY( BLOCK)?-----(\s|\\[rn]){1,500}([A-Za-z0-9+/]{40}|(Proc-Type|Version|Comment|Charset|Hash):)/;
+const registryToken =
+  /^[^#;\n]*(_auth(Token)?|_password|npmAuth(Token|Ident))["']?(\s*[=:]\s*["']?[^\s$"']|[ \t]+["']?[^\s$"'=:])/m;
 
 /** Why a file must never reach a model, by its content. A key written into source is a bug to find, so source stays. */
 export function withheldByContent(path: string, text: string): string | undefined {
-  if (isCode(path)) return undefined;
+  if (isCode(path) || text.startsWith("#!")) return undefined;
   if (privateKey.test(text)) return "holds a private key";
   return /(^|\/)\.(npmrc|yarnrc(\.yml)?)$/.test(path) && registryToken.test(text) ? credentials : undefined;
 }
@@ -57,7 +86,8 @@ function isCode(path: string): boolean {
   return typeByName(path)?.family === "source";
 }
 
-const lockFile = /(\.lock|\.lockfile|[.-]lock\.(json|ya?ml|hcl)|(^|\/)(npm-shrinkwrap\.json|go(\.work)?\.sum))$/;
+const lockFile =
+  /(\.lock|\.lockfile|\.lock\.(json|ya?ml|hcl)|(\b(packages?|pnpm|conda|devcontainer)-lock\.(json|ya?ml))|(^|\/)(npm-shrinkwrap\.json|go(\.work)?\.sum))$/;
 
 /** Why a text file is copied, since a build may need it, but is not worth a model's reading. */
 export function notWorthReading(path: string, text: string, bytes: number, isSource: boolean): string | undefined {
@@ -71,8 +101,9 @@ export function notWorthReading(path: string, text: string, bytes: number, isSou
 /** An inline source map or one embedded table makes a long line too, but one with few statements in it. */
 function isMinified(path: string, text: string): boolean {
   if (!/\.([cm]?js|css)$/.test(path)) return false;
-  if (/[.-]min\.\w+$/.test(path)) return true;
-  const dense = text.split("\n").filter((line) => line.length > 1000 && countOf(line, ";") > line.length / 500 + 2);
+  const lines = text.split("\n");
+  if (/\.min\.\w+$/.test(path) || (/-min\.\w+$/.test(path) && lines.some(({ length }) => length > 400))) return true;
+  const dense = lines.filter((line) => line.length > 1000 && countOf(line, ";") > line.length / 500 + 2);
   return dense.join("").length > text.length / 2;
 }
 

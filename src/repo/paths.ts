@@ -20,7 +20,7 @@ function normalise(path: string): string {
 }
 
 /** Every spelling that macOS or Windows takes for `.git`. */
-function isGitFolder(name: string): boolean {
+export function isGitFolder(name: string): boolean {
   return /^(\.git|git~1)[. ]*(:.*)?$/i.test(name.replace(/\p{Cf}/gu, ""));
 }
 
@@ -37,11 +37,18 @@ const testFile = [
   /[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/,
   /\.(snap|bats)$/,
 ];
+/** A program's own `test` command or route, a translation into Welsh, and the description of an API. */
+const namesake = [
+  /(^|\/)(commands?|cmds?|routes|pages|handlers|controllers)\/test\.[^./]+$/,
+  /(^|\/)((locales?|i18n|l10n|langs?|translations?)\/[^/]+|messages|strings|locale)\.cy\.[^./]+$/,
+  /(^|\/)(openapi|swagger|api)\.spec\.(ya?ml|json)$/,
+];
 
 /** Whether a file is a test, or a test's helper or data, by the conventions of the common ecosystems. */
 export function isTestPath(path: string): boolean {
   const name = posix.basename(path);
-  return testFolder.test(path) || testProject.test(path) || testFile.some((pattern) => pattern.test(name));
+  if (testFolder.test(path) || testProject.test(path)) return true;
+  return testFile.some((pattern) => pattern.test(name)) && !namesake.some((pattern) => pattern.test(path));
 }
 
 /** `a/b/c` gives `a/b/c`, `a/b` and `a`. */

@@ -32,9 +32,12 @@ export function remoteAddress(text: string, cwd: string): string {
   return resolve(cwd, text.replace(/^~(?=\/)/, homedir()));
 }
 
+/** A password may hold a slash that nobody escaped. What follows a host's colon is a port, or nothing. */
+const credentials = /\b(\w{1,20}:\/\/)([^/\s]{1,2000}|[^/\s:[]{1,200}:(?!\d*\/)\S{1,2000})@/g;
+
 /** The text with the user name and password taken out of each URL. An ssh URL keeps its user name, which is no secret. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/\b(\w{1,20}:\/\/)([^/\s]{1,2000})@/g, (_, scheme: string, user: string) =>
+  return text.replace(credentials, (_, scheme: string, user: string) =>
     scheme === "ssh://" ? `${scheme}${user.split(":")[0]}@` : scheme,
   );
 }
@@ -49,7 +52,7 @@ export async function pinRemote(address: string, ref = "HEAD", signal?: AbortSig
 
   const tip = tipOf(`refs/heads/${ref}`);
   if (tip && ref !== "HEAD") return { commit: tip, branch: ref };
-  const commit = tipOf(ref) ?? tipOf(`refs/tags/${ref}^{}`) ?? tipOf(`refs/tags/${ref}`);
+  const commit = tipOf(`${ref}^{}`) ?? tipOf(ref) ?? tipOf(`refs/tags/${ref}^{}`) ?? tipOf(`refs/tags/${ref}`);
   if (commit) return { commit, branch: targetOf(ref, /^ref: refs\/heads\/(.+)$/) ?? null };
   throw new UsageError(
     `${withoutCredentials(address)} has ${ref === "HEAD" ? "no commit on its default branch" : `no branch or tag named ${ref}`}.`,
@@ -66,7 +69,9 @@ export async function fetchPinned(address: string, pin: Pin, dir: string, signal
   mkdirSync(dirname(dir), { recursive: true });
   const staging = mkdtempSync(join(dirname(dir), ".partial-"));
   try {
-    await git(staging, ["init", "-q", "--template=", ...(pin.commit.length === 64 ? ["--object-format=sha256"] : [])]);
+    // Said outright, since the user's settings choose the default.
+    const format = pin.commit.length === 64 ? "sha256" : "sha1";
+    await git(staging, ["init", "-q", "--template=", `--object-format=${format}`]);
     const fetch = (refspec: string): Promise<string> =>
       remoteGit(staging, ["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--", address, refspec], signal);
     // An older server hands out only the commits that a branch points at.
@@ -87,15 +92,24 @@ export async function fetchPinned(address: string, pin: Pin, dir: string, signal
   }
 }
 
-/** `git()`, allowed to reach a server with the user's own credentials. Its errors never repeat one. */
-export async function remoteGit(root: string, args: string[], signal?: AbortSignal): Promise<string> {
+/** Credentials other than the user's own: git's `-c` options, and the variables that they read. */
+export interface Login {
+  settings: string[];
+  env: Record<string, string>;
+}
+
+/** `git()`, allowed to reach a server with the user's own credentials, or a `login`. Its errors never repeat one. */
+export async function remoteGit(root: string, args: string[], signal?: AbortSignal, login?: Login): Promise<string> {
   const access = Object.entries(process.env).filter(([name]) => accessVariables.test(name));
-  const env = { ...Object.fromEntries(access), GIT_ALLOW_PROTOCOL: transports.join(":") };
+  const env = { ...Object.fromEntries(access), GIT_ALLOW_PROTOCOL: transports.join(":"), ...login?.env };
   const minutes = args[0] === "ls-remote" ? mostMinutes.listing : mostMinutes.transfer;
   const overdue = new AbortController();
   const timer = setTimeout(() => overdue.abort(), minutes * 60_000);
   try {
-    return await git(root, args, { env, signal: AbortSignal.any([overdue.signal, ...(signal ? [signal] : [])]) });
+    return await git(root, [...(login?.settings ?? []), ...args], {
+      env,
+      signal: AbortSignal.any([overdue.signal, ...(signal ? [signal] : [])]),
+    });
   } catch (error) {
     signal?.throwIfAborted();
     if (overdue.signal.aborted) throw new Error(`git ${args[0]} did not finish within ${minutes} minutes.`);

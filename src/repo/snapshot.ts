@@ -14,7 +14,7 @@ import { hashContent, hashOf } from "../contract/hash.js";
 import { listBranch } from "./branch.js";
 import { type Inspected, inspect } from "./inspect.js";
 import type { Listing } from "./listing.js";
-import { largestCopied, ownOutputs, tooLarge, withheldByName } from "./omissions.js";
+import { excluded, largestCopied, ownOutputs, tooLarge, withheldByName } from "./omissions.js";
 import { selfAndParents } from "./paths.js";
 import { globMatcher, settleTiers } from "./tiers.js";
 import type { Repository, Scope, Snapshot } from "./types.js";
@@ -141,11 +141,11 @@ function sortOut(contents: Inspected[], listing: Listing, scope: Scope): Pick<Sn
   for (const file of contents) {
     const { path, bytes } = file;
     const isOurs = submodules.size === 0 || !selfAndParents(path).some((folder) => submodules.has(folder));
-    const excluded = isExcluded(path);
-    if (isOurs && excluded) reasons.set(path, "excluded by the configuration");
+    const isWanted = !isExcluded(path);
     if (file.fate === "read") {
-      files.push({ path, ...file.description, hash: file.hash, bytes, inScope: isOurs && !excluded && isAsked(path) });
+      files.push({ path, ...file.description, hash: file.hash, bytes, inScope: isOurs && isWanted && isAsked(path) });
     } else if (isOurs) reasons.set(path, file.reason);
+    if (isOurs && !isWanted && file.fate !== "left-out") reasons.set(path, excluded);
   }
   const skipped = [...reasons].map(([path, reason]) => ({ path, reason })).filter(({ path }) => isAsked(path));
   return { files, skipped: skipped.sort(byPath) };
@@ -157,10 +157,10 @@ function askedFor({ changes }: Listing, { paths }: Scope): (path: string) => boo
     (changes?.paths.has(path) ?? true) && (named.size === 0 || selfAndParents(path).some((part) => named.has(part)));
 }
 
-/** Naming a path that the configuration excludes overrules the configuration. */
+/** Naming a path that the configuration excludes, as `vendor` or as `vendor/*`, overrules the configuration. */
 function excludedBy({ exclude, paths }: Scope): (path: string) => boolean {
   const matches = globMatcher(exclude);
-  const overruled = new Set(paths.filter(matches));
+  const overruled = new Set(paths.filter((path) => matches(`${path}/*`)));
   return (path) => matches(path) && !selfAndParents(path).some((part) => overruled.has(part));
 }
 

@@ -33,9 +33,10 @@ export function plainText(raw: string): string {
   return raw.replace(/^\uFEFF/, "").replaceAll(raw.includes("\n") ? "\r\n" : "\r", "\n");
 }
 
+/** Occurrences that do not overlap. */
 export function countOf(text: string, part: string): number {
   let count = 0;
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) count++;
   return count;
 }
 

@@ -27,15 +27,27 @@ function raise(file: SnapshotFile, tier: 1 | 2, tierReason: string) {
   if (tier < file.tier) Object.assign(file, { tier, tierReason });
 }
 
-/** As in `.gitignore`, a pattern with no slash matches at any depth, and one that matches a folder covers its files. */
+/**
+ * As in `.gitignore`, a pattern with no slash matches at any depth, one that matches a folder covers its files, and one
+ * that ends in a slash matches only folders.
+ */
 export function globMatcher(globs: string[]): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const matchesFolder = compile(globs);
+  const matchesFile = compile(globs.filter((glob) => !glob.endsWith("/")));
+  return (path) => selfAndParents(path).some((part) => (part === path ? matchesFile : matchesFolder)(part));
+}
+
+/** Parentheses that offer no choice are part of a name, as in the route group `app/(auth)`. */
+const namingParentheses = /(?<![@!+*?\\])\(([^()|\\]*)\)/g;
+
+function compile(globs: string[]): (path: string) => boolean {
   const patterns = globs
-    .map((glob) => glob.replace(/\/$/, ""))
+    .map((glob) => glob.replace(/\/$/, "").replace(namingParentheses, String.raw`\($1\)`))
     .filter((glob) => glob !== "")
-    .map((glob) => (glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`));
-  if (patterns.length === 0) return () => false;
-  const matches = picomatch(patterns, { dot: true, nonegate: true });
-  return (path) => selfAndParents(path).some((part) => matches(part));
+    .map((glob) => (glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`))
+    .filter((glob) => glob !== "");
+  return picomatch(patterns, { dot: true, nonegate: true });
 }
 
 function declaredEntryPoints(dir: string, path: string): string[] {

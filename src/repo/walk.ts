@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { codeOf } from "../contract/errors.js";
-import { foreignFolder } from "./omissions.js";
+import { beyondBounds, checkFileCount, foreignFolder } from "./omissions.js";
 import type { Snapshot } from "./types.js";
 
 export interface Found {
@@ -34,11 +34,12 @@ export function walk(root: string, start: string, { honourIgnores = true } = {})
     for (const child of children) {
       const path = prefix + child.name;
       if (child.name === ".git" || isIgnored(child.isDirectory() ? `${path}/` : path, rules)) continue;
-      const reason = child.isDirectory() ? foreignFolder(root, path) : undefined;
+      const reason = child.isDirectory() ? (beyondBounds(path) ?? foreignFolder(root, path)) : undefined;
       if (reason) found.skipped.push({ path, reason });
       else if (child.isDirectory()) visit(path, rules);
       else found.paths.push(path);
     }
+    checkFileCount(found.paths.length, root);
   }
 
   visit(start, []);

@@ -2,13 +2,17 @@ import { constants, existsSync, lstatSync, readFileSync, realpathSync } from "no
 import { join, posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { codeOf } from "../contract/errors.js";
+import { unique } from "../contract/lists.js";
 import { git, records, tryGit } from "./git.js";
 import { type Entry, type Listing, submoduleMode, symbolicLink } from "./listing.js";
-import { foreignFolder } from "./omissions.js";
+import { beyondBounds, checkFileCount, foreignFolder, notUtf8 } from "./omissions.js";
 import { selfAndParents } from "./paths.js";
 import { resolveCommit } from "./refs.js";
 import type { Repository } from "./types.js";
 import { type Found, unreadable, walk } from "./walk.js";
+
+/** More are listed by their folders. */
+const mostSparseFilesListed = 10_000;
 
 type Listed = Found & Omit<Listing, "entries" | "read">;
 
@@ -21,7 +25,14 @@ export async function listWorkTree({ root, isGit }: Repository, named: string[])
   const { paths, ...listing } = listed;
   const isReachedDirectly = memoised((folder) => realpathSync.native(join(root, folder)) === join(root, folder));
   const entries: Entry[] = [];
-  for (const path of new Set(paths)) {
+  const distinct = new Set(paths);
+  checkFileCount(distinct.size, root);
+  for (const path of distinct) {
+    const reason = beyondBounds(path);
+    if (reason) {
+      listing.skipped.push({ path, reason });
+      continue;
+    }
     try {
       const stats = lstatSync(join(root, path));
       const isLink = stats.isSymbolicLink() || (isGit && !isReachedDirectly(posix.dirname(path)));
@@ -30,7 +41,7 @@ export async function listWorkTree({ root, isGit }: Repository, named: string[])
       else if (!stats.isDirectory()) listing.skipped.push({ path, reason: "not a regular file" });
     } catch (error) {
       const wasDeleted = codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
-      if (path.includes("\uFFFD")) listing.skipped.push({ path, reason: "its name is not UTF-8" });
+      if (path.includes("\uFFFD")) listing.skipped.push({ path, reason: notUtf8 });
       else if (!wasDeleted) listing.skipped.push({ path, reason: unreadable(error) });
     }
   }
@@ -73,15 +84,19 @@ async function listWithGit(root: string): Promise<Listed> {
     uncommitted: [],
     submodules: [],
   };
+  const sparse: string[] = [];
   for (const record of records(index)) {
     const [tag, mode] = record.split(" ", 2);
     const path = record.slice(record.indexOf("\t") + 1);
     if (mode === submoduleMode) addSubmodule(root, path, listed);
-    else if (tag === "S" && !existsSync(join(root, path))) {
-      listed.skipped.push({ path, reason: "outside the sparse checkout" });
-    } else listed.paths.push(path);
+    else if (tag === "S" && !existsSync(join(root, path))) sparse.push(path);
+    else listed.paths.push(path);
   }
-  const trackedFolders = new Set(listed.paths.flatMap((path) => selfAndParents(path).slice(1)));
+  const trackedFolders = new Set(unique(listed.paths.map(posix.dirname)).flatMap(selfAndParents));
+  const outermost = (path: string) => selfAndParents(path).findLast((part) => !trackedFolders.has(part)) ?? path;
+  for (const path of sparse.length > mostSparseFilesListed ? unique(sparse.map(outermost)) : sparse) {
+    listed.skipped.push({ path, reason: "outside the sparse checkout" });
+  }
   const reasonFor = memoised((folder) => (trackedFolders.has(folder) ? undefined : foreignFolder(root, folder)));
   for (const record of records(status)) {
     const path = record.slice(3);
@@ -105,7 +120,7 @@ function addSubmodule(root: string, path: string, listed: Listed) {
     return;
   }
   listed.submodules.push(path);
-  listed.paths = listed.paths.concat(walk(root, path).paths);
+  for (const file of walk(root, path).paths) listed.paths.push(file);
 }
 
 /** Naming `dist` brings in its ignored files. Naming `src` does not bring in the ignored files inside it. */
