@@ -22,10 +22,10 @@ export function loadCatalogs(snapshot: Snapshot, extraPaths: string[]): Catalogs
   const catalogs = [...new Map([...builtIn, ...own]).values()];
   const chosenByPath = new Map<string, Catalog[]>();
 
-  function chosenBy(file: SnapshotFile): Catalog[] {
+  function chosenBy(file: SnapshotFile, known?: string): Catalog[] {
     let chosen = chosenByPath.get(file.path);
     if (chosen) return chosen;
-    const text = isCode(file) ? readText(snapshot, file.path) : "";
+    const text = known ?? (isCode(file) ? readText(snapshot, file.path) : "");
     chosen = catalogs.filter((catalog) => chooses(catalog, file, text));
     chosenByPath.set(file.path, chosen);
     return chosen;
@@ -33,17 +33,15 @@ export function loadCatalogs(snapshot: Snapshot, extraPaths: string[]): Catalogs
 
   return {
     forFiles(files) {
-      const chosen = new Set(files.flatMap(chosenBy));
+      const chosen = new Set(files.flatMap((file) => chosenBy(file)));
       return catalogs.filter((catalog) => chosen.has(catalog)).map(({ id, version, text }) => ({ id, version, text }));
     },
     sinksIn(file, text) {
-      const hits = catalogs
-        .filter((catalog) => chooses(catalog, file, text))
-        .flatMap((catalog) => {
-          const sinks = catalog.sinks.filter(({ languages }) => languages?.includes(file.language) ?? true);
-          if (!own.has(catalog.id)) return sinks.flatMap((sink) => hitsOf(sink, text));
-          return sinks.flatMap((sink) => hitsWithinLimit(sink, text, catalog.path, file.path));
-        });
+      const hits = chosenBy(file, text).flatMap((catalog) => {
+        const sinks = catalog.sinks.filter(({ languages }) => languages?.includes(file.language) ?? true);
+        if (!own.has(catalog.id)) return sinks.flatMap((sink) => hitsOf(sink, text));
+        return sinks.flatMap((sink) => hitsWithinLimit(sink, text, catalog.path, file.path));
+      });
       return placeHits(hits, text);
     },
   };

@@ -64,10 +64,8 @@ export class Lab {
 
   use<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
     const running = this.#limit(async () => {
-      const used = this.#idle.pop();
-      const workspace = used ?? (await this.sandbox.open(this.source));
+      const workspace = (await this.#cleanIdle()) ?? (await this.sandbox.open(this.source));
       try {
-        await used?.reset();
         return await work(workspace);
       } finally {
         this.#idle.push(workspace);
@@ -81,5 +79,17 @@ export class Lab {
   async close(): Promise<void> {
     await Promise.allSettled(this.#running);
     await Promise.all(this.#idle.splice(0).map((workspace) => workspace.dispose()));
+  }
+
+  /** A copy that cannot be reset is thrown away. */
+  async #cleanIdle(): Promise<Workspace | undefined> {
+    const used = this.#idle.pop();
+    try {
+      await used?.reset();
+      return used;
+    } catch {
+      await used?.dispose().catch(() => {});
+      return undefined;
+    }
   }
 }

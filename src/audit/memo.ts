@@ -9,18 +9,24 @@ import type { Scene } from "./scene.js";
  * `isLasting` can refuse to keep a result that says more about the machine than about the code.
  */
 export async function remember<T>(
-  { session, snapshot, lab }: Scene,
+  scene: Scene,
   key: unknown[],
   work: () => Promise<T>,
   isLasting: (value: T) => boolean = () => true,
 ): Promise<T> {
-  const name = hashOf(version, snapshot.installed?.root ?? lab?.sandbox.kind, key);
-  const path = join(memoDir(session.folders.cache), snapshot.id, `${name}.json`);
+  const { session } = scene;
+  const path = memoPath(scene, key);
   const stored = readStored<{ value: T; run: number }>(path, 1);
   if (stored && (stored.run === session.record.number || isLasting(stored.value))) return stored.value;
   const value = await work();
   writeStored(path, 1, { value, run: session.record.number });
   return value;
+}
+
+/** A file that lasts until another snapshot is audited. */
+export function memoPath({ session, snapshot, lab }: Scene, key: unknown[]): string {
+  const name = hashOf(version, snapshot.installed?.root ?? lab?.sandbox.kind, key);
+  return join(memoDir(session.folders.cache), snapshot.id, `${name}.json`);
 }
 
 export function memoDir(cache: string): string {

@@ -42,19 +42,23 @@ export type AuditOptions = AuditSettings & RunHooks;
 export function issueText(issue: string, cwd: string): string {
   const path = resolve(cwd, issue);
   const isFile = existsSync(path) && statSync(path).isFile();
-  if (!isFile && /^\S+\.(md|txt)$/.test(issue)) {
+  if (!isFile && /^\S+\.(md|txt)$/.test(issue) && !issue.includes("://")) {
     throw new UsageError(
       `--issue names the file ${issue}, which does not exist.`,
       "Give a file, or the symptom in words.",
     );
   }
+  // No encoding takes more than four bytes for a character.
+  if (isFile && statSync(path).size > 4 * longestIssue) throw tooLong();
   const text = isFile ? decodeText(readFileSync(path))?.text.trim() : issue;
   if (!text) throw new UsageError(`${issue} holds no text.`, "Give --issue a text file, or the symptom in words.");
-  if (text.length > longestIssue) {
-    throw new UsageError(
-      `The issue is over ${longestIssue} characters, and goes in every job.`,
-      "Cut it down to the symptom.",
-    );
-  }
+  if (text.length > longestIssue) throw tooLong();
   return text;
+}
+
+function tooLong(): UsageError {
+  return new UsageError(
+    `The issue is over ${longestIssue} characters, and goes in every job.`,
+    "Cut it down to the symptom.",
+  );
 }

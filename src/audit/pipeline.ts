@@ -47,7 +47,7 @@ export async function auditSnapshot(
     const statics = await checkStatically(scene);
     const { coverage, found } = await investigate(scene, statics);
     const files = fileOutcomes(scene, coverage);
-    const reconciled = await reconcile(scene, found, files, statics.checks, coverage);
+    const reconciled = await reconcile(scene, found, files, statics, coverage);
     const { asker } = session;
     const result: AuditResult = {
       schemaVersion: 1,
@@ -72,6 +72,7 @@ async function investigate(scene: Scene, statics: StaticResults): Promise<{ cove
   const { record } = scene;
   const briefing = new Briefing(scene, statics);
   const reports: Hunt["reports"] = new Map();
+  const hunt = { scene, briefing, reports, deepRounds: new Map<string, number>() };
   const verifyAll = (): Promise<Finding[]> => verify(scene, [...statics.reports, ...reports.values()]);
   const [methodBefore, limitationsBefore] = [record.method.length, record.limitations.length];
 
@@ -81,7 +82,7 @@ async function investigate(scene: Scene, statics: StaticResults): Promise<{ cove
     record.shortfalls.clear();
     record.method.length = methodBefore;
     record.limitations.length = limitationsBefore;
-    coverage = await huntAll({ scene, briefing, reports, reserve });
+    coverage = await huntAll({ ...hunt, reserve });
     if (asker.isWaiting || scene.settings.dryRun) return { coverage, found };
     const wasHeldBack = record.shortfalls.size > 0 && budget.refusal(reserve) !== undefined;
     found = await verifyAll();
@@ -90,8 +91,8 @@ async function investigate(scene: Scene, statics: StaticResults): Promise<{ cove
   }
 
   if (scene.stages.siblings && scene.depth !== "quick") {
-    const hunt = { scene, briefing, reports, reserve: { share: 0, jobs: 2 } };
-    const searched = await runPass(hunt, exhibitPass(scene, "siblings", siblingExhibits(scene, found), found));
+    const pass = exhibitPass(scene, "siblings", siblingExhibits(scene, found), found);
+    const searched = await runPass({ ...hunt, reserve: { share: 0, jobs: 2 } }, pass);
     describe(scene, "Search for each proven mistake elsewhere", searched);
     if (searched.size > 0 && !asker.isWaiting) found = await verifyAll();
   }
@@ -134,8 +135,11 @@ function describeRun(scene: Scene, found: Finding[]): RunInfo {
 
 function describeVerification(scene: Scene, found: Finding[]): Pick<RunInfo, "method" | "limitations"> {
   const { session, stages, sandbox } = scene;
+  const dismissed = new Set(scene.dismissals.map(({ id }) => id));
   if (session.staff.agents.length === 0) return { method: [], limitations: [] };
-  const judged = found.filter(({ source, category }) => source === "hunter" || category !== "compile");
+  const judged = found.filter(
+    ({ id, source, category }) => !dismissed.has(id) && (source === "hunter" || category !== "compile"),
+  );
   const judges = hasSkeptic(scene) ? "a skeptic and then a referee, in separate jobs" : "a referee alone";
   const method =
     judged.length === 0

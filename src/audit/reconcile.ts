@@ -2,15 +2,16 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Finding, isUpheld } from "../contract/finding.js";
 import { groupBy } from "../contract/lists.js";
-import type { AuditResult, CheckRun, FileOutcome } from "../contract/result.js";
+import type { AuditResult, FileOutcome } from "../contract/result.js";
 import { anchorQuote } from "../findings/anchor.js";
-import { asDismissed } from "../findings/dismissals.js";
+import { type Dismissal, underDismissal } from "../findings/dismissals.js";
 import { isPatched, reopen, unmergedFixBranches } from "../findings/fixes.js";
 import type { History } from "../findings/history.js";
 import { toKnown } from "../findings/identity.js";
 import { rank } from "../findings/rank.js";
 import type { Coverage } from "./hunt/index.js";
 import type { Scene } from "./scene.js";
+import { type StaticResults, syntaxError } from "./static-checks.js";
 
 export interface Reconciled {
   /** In scope: what this run found, and earlier findings whose files it did not review again. */
@@ -25,7 +26,7 @@ export async function reconcile(
   scene: Scene,
   found: Finding[],
   files: FileOutcome[],
-  checks: CheckRun[],
+  statics: StaticResults,
   coverage: Coverage,
 ): Promise<Reconciled> {
   const { history, source, session } = scene;
@@ -43,10 +44,13 @@ export async function reconcile(
   const isReadAnew = ({ id, file }: Finding): boolean =>
     known.get(id)?.foundIn !== source.file(file)?.hash ||
     (scene.settings.refresh === true && covered.get(file)?.run === run);
-  const wasLookedFor = lookedFor(scene, files, checks, isReadAnew);
+  const wasLookedFor = lookedFor(scene, files, statics, coverage, isReadAnew);
   const absent = history.findings.filter(({ id }) => !foundIds.has(id));
   const kept = absent.filter((finding) => !wasLookedFor(finding));
-  const carried = kept.filter(({ file }) => source.file(file)?.inScope).map((finding) => carry(scene, finding));
+  const dismissalOf = new Map(scene.dismissals.map((dismissal) => [dismissal.id, dismissal]));
+  const carried = kept
+    .filter(({ file }) => source.file(file)?.inScope)
+    .map((finding) => carry(scene, finding, dismissalOf.get(finding.id)));
   const findings = rank([...found, ...carried].map(withAge).map(await withWaitingFix(scene)));
 
   for (const finding of [...findings, ...scene.absorbed]) {
@@ -91,26 +95,34 @@ function idsOf({ id, alsoAt = [] }: Finding): string[] {
 function lookedFor(
   scene: Scene,
   files: FileOutcome[],
-  checks: CheckRun[],
+  { checks, failedByRules, unparsed }: StaticResults,
+  { units }: Coverage,
   isReadAnew: (finding: Finding) => boolean,
 ): (finding: Finding) => boolean {
   const { source, session, stages, settings, record } = scene;
   const reviewed = new Set(files.filter(({ outcome }) => outcome === "reviewed").map(({ file }) => file));
   const checksByTool = groupBy(checks, ({ tool }) => `tool:${tool}`);
+  const lastLineShown = new Map(units.map(({ file, endLine }) => [file, endLine]));
   return (finding) => {
     const file = source.file(finding.file);
     if (!file) return !existsSync(join(session.repository.root, finding.file));
     if (!file.inScope) return false;
     if ((finding.status === "fixed" || finding.fixBranch) && isMended(scene, finding)) return true;
-    if (finding.source.startsWith("rule:")) return stages.rules;
+    if (finding.source.startsWith("rule:"))
+      return (
+        stages.rules && !failedByRules.has(file.path) && (finding.source === syntaxError || !unparsed.has(file.path))
+      );
     if (finding.source !== "hunter")
       return (
         checksByTool.get(finding.source)?.every(({ outcome }) => outcome === "passed" || outcome === "found") ?? false
       );
     if (!reviewed.has(file.path) || settings.issue) return false;
-    if (!anchorQuote(source.text(file.path), finding.quote, finding.startLine)) return true;
-    // Its code is still there. A pass that was cut short or not made may be all that hides it.
-    return record.shortfalls.size === 0 && isReadAnew(finding);
+    const anchor = anchorQuote(source.text(file.path), finding.quote, finding.startLine);
+    if (!anchor) return true;
+    // Its code is still there. A skim that stops above it, or a pass that was cut short, may be all that hides it.
+    return (
+      anchor.startLine <= (lastLineShown.get(file.path) ?? 0) && record.shortfalls.size === 0 && isReadAnew(finding)
+    );
   };
 }
 
@@ -119,10 +131,9 @@ function isMended({ source }: Scene, finding: Finding): boolean {
   return isPatched(finding, textOf) || !anchorQuote(textOf(finding.file), finding.quote, finding.startLine);
 }
 
-function carry({ source, dismissals }: Scene, finding: Finding): Finding {
+function carry({ source }: Scene, earlier: Finding, dismissal: Dismissal | undefined): Finding {
+  const finding = underDismissal(earlier, dismissal);
   const anchor = anchorQuote(source.text(finding.file), finding.quote, finding.startLine);
-  const dismissal = dismissals.find(({ id }) => id === finding.id);
-  if (dismissal) return asDismissed({ ...finding, ...anchor }, dismissal);
   if (anchor || finding.status === "dismissed") return { ...finding, ...anchor };
   const reason = "Its code has changed since it was found, and the file has not been reviewed again.";
   return { ...finding, status: "possible", reason, proof: undefined, patch: undefined };

@@ -9,7 +9,7 @@ import type { History } from "../findings/history.js";
 import { buildGraph } from "../graph/index.js";
 import type { Graph } from "../graph/types.js";
 import type { Desk } from "../jobs/asker.js";
-import { snapshotGraphDir } from "../jobs/folders.js";
+import { type Folders, snapshotGraphDir } from "../jobs/folders.js";
 import { saveSnapshot } from "../jobs/run-record.js";
 import type { Session } from "../jobs/session.js";
 import { userConfigPath } from "../jobs/user-config.js";
@@ -76,11 +76,7 @@ export async function setScene(
   const dismissals = readDismissals(repository.root);
 
   session.emit({ type: "stage", stage: "graph" });
-  const mapped = stages.graph ? snapshot : { dir: snapshot.dir, files: [] };
-  const graph = await buildGraph(mapped, {
-    cacheDir: stages.graph ? snapshotGraphDir(folders) : join(folders.cache, "empty-graph"),
-    signal,
-  });
+  const graph = await graphFor(snapshot, config, folders, signal);
   if (stages.graph) record.method.push(`Code graph: ${count(graph.files().length, "file")} parsed.`);
   const unparsed = graph.failures().map(({ file, reason }) => `${file} (${reason})`);
   if (unparsed.length > 0)
@@ -124,4 +120,15 @@ export async function setScene(
     record,
     absorbed: [],
   };
+}
+
+/** Empty when the configuration switches the graph off. */
+export function graphFor(
+  snapshot: Snapshot,
+  { stages }: Config,
+  folders: Folders,
+  signal?: AbortSignal,
+): Promise<Graph> {
+  if (stages.graph) return buildGraph(snapshot, { cacheDir: snapshotGraphDir(folders), signal });
+  return buildGraph({ dir: snapshot.dir, files: [] }, { cacheDir: join(folders.cache, "empty-graph"), signal });
 }

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Edit, Place } from "../contract/finding.js";
 import type { Evidence } from "../findings/evidence.js";
 import { fenced } from "../jobs/prompt.js";
@@ -6,13 +8,15 @@ import { safeRelativePath } from "../repo/paths.js";
 import { readText } from "../repo/text.js";
 import type { Snapshot, SnapshotFile } from "../repo/types.js";
 
-const filesKept = 300;
+/** Characters of text that stay in memory, which is many jobs' worth. */
+const mostKept = 8_000_000;
 const longestLine = 2_000;
 
 /** The snapshot's text, as jobs are shown it and as their claims are checked against it. */
 export class Source implements Evidence {
   readonly #files: Map<string, SnapshotFile>;
-  readonly #recent = new Map<string, string>();
+  readonly #recent = new Map<string, { text: string; lines?: string[] }>();
+  #kept = 0;
 
   constructor(readonly snapshot: Snapshot) {
     this.#files = new Map(snapshot.files.map((file) => [file.path, file]));
@@ -23,6 +27,7 @@ export class Source implements Evidence {
   }
 
   resolve(path: string): string | undefined {
+    if (this.#files.has(path)) return path;
     const spellings = [
       path,
       safeRelativePath(path, this.snapshot.dir),
@@ -35,14 +40,13 @@ export class Source implements Evidence {
 
   /** Empty for a file that the snapshot does not have. */
   text(path: string): string {
-    const text = this.#recent.get(path) ?? (this.#files.has(path) ? readText(this.snapshot, path) : "");
-    if (this.#recent.size >= filesKept) this.#recent.clear();
-    this.#recent.set(path, text);
-    return text;
+    return this.#open(path).text;
   }
 
-  lines(path: string): string[] {
-    return this.text(path).replace(/\n$/, "").split("\n");
+  lines(path: string): readonly string[] {
+    const file = this.#open(path);
+    file.lines ??= (file.text.endsWith("\n") ? file.text.slice(0, -1) : file.text).split("\n");
+    return file.lines;
   }
 
   /** What a job that covers these files depends on. */
@@ -50,9 +54,11 @@ export class Source implements Evidence {
     return Object.fromEntries(paths.flatMap((path) => [this.file(path) ?? []].flat().map(({ hash }) => [path, hash])));
   }
 
-  /** What the edits would make of the text. Nothing is written. */
+  /** What the edits would make of the files' bytes. Nothing is written. */
   withEdits(edits: Edit[]): ReturnType<typeof applyEdits> {
-    return applyEdits(edits, async (file) => (this.file(file) ? Buffer.from(this.text(file)) : undefined));
+    return applyEdits(edits, async (file) =>
+      this.file(file) ? readFileSync(join(this.snapshot.dir, file)) : undefined,
+    );
   }
 
   whole(file: string): Place {
@@ -73,6 +79,19 @@ export class Source implements Evidence {
     return this.lines(file)
       .slice(Math.max(startLine, 1) - 1, endLine)
       .reduce((size, line) => size + shownLength(line), file.length + 40);
+  }
+
+  #open(path: string): { text: string; lines?: string[] } {
+    const known = this.#recent.get(path);
+    if (known) return known;
+    if (this.#kept > mostKept) {
+      this.#recent.clear();
+      this.#kept = 0;
+    }
+    const file = { text: this.#files.has(path) ? readText(this.snapshot, path) : "" };
+    this.#recent.set(path, file);
+    this.#kept += file.text.length;
+    return file;
   }
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { runRules } from "../checks/rules/index.js";
+import { type RulesResult, runRules } from "../checks/rules/index.js";
 import { detectChecks, runChecks } from "../checks/toolchains/index.js";
 import type { Claim } from "../contract/finding.js";
 import type { CheckRun, Diagnostic } from "../contract/result.js";
@@ -9,25 +9,38 @@ import { Lab } from "./lab.js";
 import { remember } from "./memo.js";
 import type { Scene } from "./scene.js";
 
+export const syntaxError = "rule:syntax-error";
+
 /** What code alone can find. */
 export interface StaticResults {
   checks: CheckRun[];
   /** One list for each tool, then the rules'. */
   reports: Claim[][];
   leads: Diagnostic[];
+  /** Files that no rule could check. */
+  failedByRules: Set<string>;
+  /** Files with a syntax error, which is all that the rules say of them. */
+  unparsed: Set<string>;
 }
 
 export async function checkStatically(scene: Scene): Promise<StaticResults> {
   const { session, stages, settings } = scene;
-  if (settings.dryRun) return { checks: [], reports: [], leads: [] };
+  if (settings.dryRun) return { checks: [], reports: [], leads: [], failedByRules: new Set(), unparsed: new Set() };
   session.emit({ type: "stage", stage: "static checks" });
   const checks = stages.toolchains ? await runToolchains(scene) : [];
-  const rules = stages.rules ? await applyRules(scene) : { findings: [], leads: [] };
+  const rules = stages.rules ? await applyRules(scene) : { findings: [], leads: [], failures: [] };
   const advisories = settings.research ? await research(scene) : [];
   return {
     checks: [...checks, ...advisories],
     reports: [...checks.map((check) => claimsOf(scene, check)), rules.findings],
     leads: [...checks.flatMap(({ diagnostics }) => diagnostics), ...rules.leads],
+    failedByRules: new Set(rules.failures.map(({ file }) => file)),
+    unparsed: new Set(
+      [
+        ...rules.findings.filter(({ source }) => source === syntaxError),
+        ...rules.leads.filter(({ code }) => code === syntaxError),
+      ].map(({ file }) => file),
+    ),
   };
 }
 
@@ -68,12 +81,7 @@ async function isTrusted({ session }: Scene): Promise<boolean> {
   return session.record.trusted === true;
 }
 
-async function applyRules({
-  session,
-  snapshot,
-  graph,
-  record,
-}: Scene): Promise<{ findings: Claim[]; leads: Diagnostic[] }> {
+async function applyRules({ session, snapshot, graph, record }: Scene): Promise<RulesResult> {
   const rules = await runRules(snapshot, graph, {
     cacheDir: join(session.folders.cache, "rules"),
     signal: session.signal,
@@ -115,7 +123,8 @@ function claimsOf({ source }: Scene, { tool, command, diagnostics }: CheckRun): 
     if (kind !== "error" || !source.file(file)?.inScope) return [];
     const lines = source.lines(file);
     // An error at the end of the file, such as a missing brace, is placed on the last line that says something.
-    const startLine = lines.slice(0, Math.max(line, 1)).findLastIndex((text) => text.trim() !== "") + 1;
+    let startLine = Math.min(Math.max(line, 1), lines.length);
+    while (lines[startLine - 1]?.trim() === "") startLine -= 1;
     if (startLine === 0) return [];
     const quoted = lines.slice(startLine - 1, startLine + Math.min(Math.max(endLine - line, 0), 5));
     const [headline = message] = message.split("\n");

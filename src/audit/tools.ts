@@ -16,7 +16,7 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
 /** For a model that has no way of its own to read the snapshot. */
 export function readingTools(source: Source): Tool[] {
   const under = (prefix = ""): string[] =>
-    source.snapshot.files.map(({ path }) => path).filter((path) => path.startsWith(prefix.replace(/^\.\/?/, "")));
+    source.snapshot.files.map(({ path }) => path).filter((path) => path.startsWith(prefix.replace(/^\.(\/|$)/, "")));
   return [
     defineTool({
       // Not `read_file`: Gemini CLI hides a tool that has the name of one of its own.
@@ -43,11 +43,9 @@ export function readingTools(source: Source): Tool[] {
       async run(input) {
         const wanted = input.text.toLowerCase();
         const hitsIn = (file: string): string[] =>
-          source
-            .lines(file)
-            .flatMap((line, index) =>
-              line.toLowerCase().includes(wanted) ? `${file}:${index + 1}: ${line.trim().slice(0, 200)}` : [],
-            );
+          (source.text(file).toLowerCase().includes(wanted) ? source.lines(file) : []).flatMap((line, index) =>
+            line.toLowerCase().includes(wanted) ? `${file}:${index + 1}: ${line.trim().slice(0, 200)}` : [],
+          );
         return firstHits(under(input.under).flatMap(hitsIn));
       },
     }),

@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { UsageError } from "../contract/errors.js";
 import type { Finding } from "../contract/finding.js";
 import type { RunStatus } from "../contract/result.js";
-import { addDismissal, asDismissed, readDismissals } from "../findings/dismissals.js";
+import { addDismissal, asDismissed, readDismissals, underDismissal } from "../findings/dismissals.js";
 import { loadHistory } from "../findings/history.js";
 import { findById, ledgerPath, readLedger, writeLedger } from "../findings/ledger.js";
 import { rank } from "../findings/rank.js";
 import { foldersAt } from "../jobs/folders.js";
-import { pendingJobs } from "../jobs/host.js";
+import { Journal } from "../jobs/journal.js";
 import { liveOwner } from "../jobs/lock.js";
 import { loadRecord } from "../jobs/run-record.js";
 import { maskFinding, maskSecrets } from "../report/secrets.js";
@@ -28,17 +28,18 @@ export interface RepositoryStatus {
 export async function status({ cwd }: { cwd?: string } = {}): Promise<RepositoryStatus> {
   const { repository, folders } = await foldersAt(cwd);
   const dismissals = new Map(readDismissals(repository.root).map((dismissal) => [dismissal.id, dismissal]));
-  const findings = readLedger(ledgerPath(folders.state)).map((finding) => {
-    const dismissal = dismissals.get(finding.id);
-    return dismissal ? asDismissed(finding, dismissal) : finding;
-  });
+  const findings = readLedger(ledgerPath(folders.state)).map((finding) =>
+    underDismissal(finding, dismissals.get(finding.id)),
+  );
   const record = loadRecord(folders);
+  const journal = new Journal(folders.state);
+  const awaited = record?.status === "waiting" ? (record.awaited ?? []) : [];
   const run: RepositoryStatus["run"] = record && {
     workflow: record.workflow,
     status: record.status === "running" && !liveOwner(join(folders.cache, "lock")) ? "interrupted" : record.status,
     startedAt: record.startedAt,
     jobs: record.spent.jobs,
-    waitingJobs: record.status === "waiting" ? pendingJobs(folders).length : 0,
+    waitingJobs: awaited.filter((id) => journal.get(id)?.state === "pending").length,
   };
   return { schemaVersion: 1, run, findings: rank(findings) };
 }

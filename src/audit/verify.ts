@@ -13,9 +13,9 @@ export async function verify(scene: Scene, reports: Claim[][]): Promise<Finding[
   const known = new Map<string, Known>(
     [...dismissals, ...history.findings, ...history.known].map((finding) => [finding.id, finding]),
   );
-  const identified = assignIds(mergeClaims(reports), [...known.values()], (file) => source.text(file));
-
   const dismissalOf = new Map(dismissals.map((dismissal) => [dismissal.id, dismissal]));
+  const identified = assignIds(mergeClaims(reports), [...known.values()], (file) => source.text(file), dismissalOf);
+
   const settled: Finding[] = [];
   const open: Finding[] = [];
   for (const finding of identified) {

@@ -1,13 +1,17 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
-import { envOf } from "../environment/types.js";
+import { type EnvMode, envOf } from "../environment/types.js";
+import type { Graph } from "../graph/types.js";
 import { foldersOf } from "../jobs/folders.js";
 import { loadRecord, loadSnapshot } from "../jobs/run-record.js";
 import { loadConfig } from "../repo/config.js";
+import { isKnownDead } from "../repo/owner.js";
 import { takeSnapshot } from "../repo/snapshot.js";
 import type { Repository, Snapshot } from "../repo/types.js";
 import { scopeOf } from "./audit.js";
 import { equip, type Lab, refuse } from "./lab.js";
+import { graphFor } from "./scene.js";
 
 /** A snapshot to run things on, outside any workflow and without its lock. */
 export interface Workbench {
@@ -16,13 +20,24 @@ export interface Workbench {
   lab?: Lab;
   /** The lab, or else a `UsageError` that says how to get a sandbox. */
   requireLab(): Lab;
+  /** Built when first asked for. */
+  graph(signal?: AbortSignal): Promise<Graph>;
   close(): Promise<void>;
+}
+
+interface WorkbenchOptions {
+  preferRun?: boolean;
+  unsandboxed?: boolean;
+  /** A file to leave out. */
+  without?: string;
+  /** By default, that of the latest run. */
+  env?: EnvMode;
 }
 
 /** Opens the working tree as it is now; or, with `preferRun`, what an unfinished run's jobs are reading. */
 export async function openWorkbench(
   repository: Repository,
-  { preferRun, unsandboxed, without }: { preferRun?: boolean; unsandboxed?: boolean; without?: string },
+  { preferRun, unsandboxed, without, env }: WorkbenchOptions,
 ): Promise<Workbench> {
   const folders = await foldersOf(repository);
   const last = loadRecord(folders);
@@ -31,23 +46,37 @@ export async function openWorkbench(
     record?.status === "running" || record?.status === "waiting" ? loadSnapshot(folders, record.desk) : undefined;
   const options = {
     unsandboxed: unsandboxed || (ofRun && record?.options.unsandboxed),
-    // A proof needs the dependencies that it was made with.
-    env: last && envOf(last.options),
+    env: env ?? (last && envOf(last.options)),
   };
 
-  const scratch = mkdtempSync(join(folders.cache, "workbench-"));
+  clearAbandoned(folders.cache);
+  const scratch = mkdtempSync(join(folders.cache, `workbench-${process.pid}-`));
   const removeScratch = (): void => rmSync(scratch, { recursive: true, force: true });
   try {
-    const scope = scopeOf(repository, loadConfig(repository.root), {});
+    const config = loadConfig(repository.root);
+    const scope = scopeOf(repository, config, {});
     if (without) scope.outputs.push(without);
     const { snapshot, sandbox, lab } = await equip(ofRun ?? (await takeSnapshot(repository, scope, scratch)), options);
     const close = async (): Promise<void> => {
       await lab?.close();
       removeScratch();
     };
-    return { snapshot, lab, close, requireLab: () => lab ?? refuse(sandbox) };
+    let built: Promise<Graph> | undefined;
+    const graph = (signal?: AbortSignal): Promise<Graph> => {
+      built ??= graphFor(snapshot, config, folders, signal);
+      return built;
+    };
+    return { snapshot, lab, graph, close, requireLab: () => lab ?? refuse(sandbox) };
   } catch (error) {
     removeScratch();
     throw error;
+  }
+}
+
+/** Agents end a job's tool server with SIGKILL. */
+function clearAbandoned(cache: string): void {
+  for (const name of readdirSync(cache)) {
+    const pid = Number(/^workbench-(\d+)-/.exec(name)?.[1]);
+    if (pid && isKnownDead({ pid, host: hostname() })) rmSync(join(cache, name), { recursive: true, force: true });
   }
 }

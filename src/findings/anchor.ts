@@ -5,8 +5,10 @@ export interface Anchor {
   quote: string;
 }
 
-const ellipsis = /^\s*(?:\/\/|#|\/\*)?\s*(?:\.\.\.|…)\s*(?:\*\/)?\s*$|\s(?:\.\.\.|…)\s/m;
-const lineNumber = /^\s*\d+\s?[|:\t] ?/gm;
+const ellipsis = /^[ \t]*(?:(?:\/\/|#|\/\*)[ \t]*)?(?:\.\.\.|…)[ \t]*(?:\*\/[ \t]*)?$|\s(?:\.\.\.|…)\s/m;
+const lineNumber = /^[ \t]*\d+ ?[|:\t] ?/gm;
+/** Characters compared in one search, which only a long quote in a file that repeats itself comes near. */
+const mostCompared = 50_000_000;
 /** The pieces of a quote with an ellipsis must stand this close, in characters that are not white space. */
 const widestGap = 3_000;
 
@@ -21,8 +23,9 @@ export function anchorQuote(text: string, quote: string, nearLine: number): Anch
     const spans = spansOf(dense.text, pieces.map(withoutSpace).filter(Boolean));
     const lineAt = (index: number): number => dense.lines[index] ?? 1;
     const distance = ([from, to]: Span): number => Math.max(lineAt(from) - nearLine, nearLine - lineAt(to), 0);
+    const width = ([from, to]: Span): number => to - from;
     const nearest = spans.reduce<Span | undefined>(
-      (best, span) => (best && distance(best) <= distance(span) ? best : span),
+      (best, span) => (best && (distance(best) - distance(span) || width(best) - width(span)) <= 0 ? best : span),
       undefined,
     );
     if (!nearest) continue;
@@ -47,11 +50,14 @@ type Span = [number, number];
 function spansOf(text: string, [first, ...rest]: string[]): Span[] {
   const spans: Span[] = [];
   if (!first) return spans;
-  for (let from = text.indexOf(first); from >= 0; from = text.indexOf(first, from + 1)) {
+  let compared = 0;
+  for (let from = text.indexOf(first); from >= 0 && compared < mostCompared; from = text.indexOf(first, from + 1)) {
+    compared += first.length;
     let end = from + first.length;
     const follows = rest.every((piece) => {
       const gap = text.slice(end, end + widestGap + piece.length).indexOf(piece);
       end += gap + piece.length;
+      compared += piece.length + (gap < 0 ? widestGap : gap);
       return gap >= 0;
     });
     if (follows) spans.push([from, end - 1]);

@@ -37,6 +37,19 @@ export function addDismissal(root: string, finding: Known, why: string): Dismiss
   return dismissal;
 }
 
+const dismissedByPerson = `Dismissed in ${dismissalsFile} on`;
+const wasConfirmed = " (It had been confirmed.)";
+
 export function asDismissed(finding: Finding, { why, date }: Dismissal): Finding {
-  return { ...finding, status: "dismissed", reason: `Dismissed in ${dismissalsFile} on ${date}: ${why}` };
+  const note = finding.status === "confirmed" || finding.reason?.endsWith(wasConfirmed) ? wasConfirmed : "";
+  return { ...finding, status: "dismissed", reason: `${dismissedByPerson} ${date}: ${why}${note}` };
+}
+
+/** A finding of the ledger as the dismissals file now has it: dismissed, or open again if its entry was deleted. */
+export function underDismissal(finding: Finding, dismissal: Dismissal | undefined): Finding {
+  if (dismissal) return asDismissed(finding, dismissal);
+  if (finding.status !== "dismissed" || !finding.reason?.startsWith(dismissedByPerson)) return finding;
+  if (finding.proof) return { ...finding, status: "proven", reason: undefined };
+  if (finding.reason.endsWith(wasConfirmed)) return { ...finding, status: "confirmed", reason: undefined };
+  return { ...finding, status: "possible", reason: "Its dismissal was deleted. `redhanded audit` judges it again." };
 }

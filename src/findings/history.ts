@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { z } from "zod";
 import type { Finding } from "../contract/finding.js";
 import { readStored, writeStored } from "../repo/stored.js";
 import type { Known } from "./identity.js";
@@ -23,8 +24,13 @@ interface Stored {
   coverage: [string, { hash: string; run: number }][];
 }
 
+const storedShape = z.object({
+  known: z.array(z.object({ id: z.string(), file: z.string(), quote: z.string(), title: z.string() })),
+  coverage: z.array(z.tuple([z.string(), z.object({ hash: z.string(), run: z.number() })])),
+});
+
 export function loadHistory(stateDir: string, onBroken: (problem: string) => void): History {
-  const stored = readStored<Stored>(join(stateDir, "history.json"), version);
+  const stored = readStored<Stored>(join(stateDir, "history.json"), version, storedShape);
   return {
     findings: readLedger(ledgerPath(stateDir), onBroken),
     known: stored?.known ?? [],

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { bounds, megabyte } from "../contract/bounds.js";
 import { UsageError } from "../contract/errors.js";
 import type { Finding } from "../contract/finding.js";
 import { findingSchema } from "../contract/finding-schema.js";
@@ -18,6 +19,13 @@ export function writeLedger(path: string, findings: Finding[]): void {
 /** A missing file is empty. A broken line is an error, unless `onBroken` takes it. */
 export function readLedger(path: string, onBroken?: (problem: string) => void): Finding[] {
   if (!existsSync(path)) return [];
+  const stats = statSync(path);
+  if (stats.isDirectory() || stats.size > bounds.dataBytes) {
+    throw new UsageError(
+      `${path} is not a file of at most ${bounds.dataBytes / megabyte} MB.`,
+      "A ledger holds one finding a line. Split it, or delete it and audit a part of the repository at a time.",
+    );
+  }
   const lines = decodeText(readFileSync(path))?.text.split("\n") ?? ["binary"];
   return lines.flatMap((line, index) => {
     if (!line.trim()) return [];

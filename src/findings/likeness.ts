@@ -28,9 +28,14 @@ export function wordsOf(text: string): Set<string> {
 
 /** Pairs items one to one, likeliest pairs first. A score of 0 or less means that two cannot pair. */
 export function pairUp<A, B>(left: A[], right: B[], score: (a: A, b: B) => number): Map<A, B> {
-  const candidates = left
-    .flatMap((a) => right.flatMap((b) => [{ a, b, score: score(a, b) }].filter((pair) => pair.score > 0)))
-    .sort((x, y) => y.score - x.score);
+  const candidates: { a: A; b: B; likeness: number }[] = [];
+  for (const a of left) {
+    for (const b of right) {
+      const likeness = score(a, b);
+      if (likeness > 0) candidates.push({ a, b, likeness });
+    }
+  }
+  candidates.sort((x, y) => y.likeness - x.likeness);
   const pairs = new Map<A, B>();
   const taken = new Set<B>();
   for (const { a, b } of candidates) {

@@ -1,4 +1,4 @@
-import { type Claim, overlaps } from "../contract/finding.js";
+import { type Claim, isDesign, overlaps } from "../contract/finding.js";
 import { groupBy, unique } from "../contract/lists.js";
 import { pairUp, quoteLikeness, wordLikeness } from "./likeness.js";
 
@@ -38,7 +38,7 @@ function enrich(claim: Claim, twin: Claim | undefined): Claim {
   if (!twin) return claim;
   return {
     ...claim,
-    tags: unique([...claim.tags, ...twin.tags.filter((tag) => tag !== "design")]),
+    tags: unique([...claim.tags, ...twin.tags]).filter((tag) => tag !== "design" || [claim, twin].every(isDesign)),
     promise: claim.promise ?? twin.promise,
     example: claim.example ?? twin.example,
     against: claim.against ?? twin.against,

@@ -239,3 +239,14 @@ test("passesWith says whether another patch cures a test", async () => {
   }
   expect(results).toEqual([true, false, false]);
 });
+
+test("a failure for want of a tool is the environment's fault, though the patch hides it", async () => {
+  const header = 'import { execFileSync } from "node:child_process"; import * as math from "../src/math.js";';
+  const failing = 'if (math.double(3) !== 6) execFileSync("sh", ["-c", "not-a-tool"])';
+  expect((await check({ header, failing })).kind).toBe("environment");
+});
+
+test("a missing package is not blamed on the test for sharing a name with its import", async () => {
+  const header = 'import "../src/needy.js"; // from ../src/not-installed.js';
+  expect((await check({ header })).kind).toBe("environment");
+});

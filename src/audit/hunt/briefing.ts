@@ -11,6 +11,7 @@ import { lineAt } from "../source.js";
 import type { StaticResults } from "../static-checks.js";
 
 const callersShown = 3;
+const testsShown = 10;
 const docLinesShown = 12;
 
 /** The background that every hunter gets around its code. None of it is part of a job's id. */
@@ -107,8 +108,8 @@ export class Briefing {
     const folders = unique([...files.flatMap((file) => selfAndParents(file).slice(1)), "."]);
     const readmes = folders.flatMap((folder) => this.#readmes.get(folder) ?? []).slice(-6);
     const tests = this.scene.graph
-      .testsFor(files)
-      .slice(0, 10)
+      .testsFor(files, testsShown)
+      .slice(0, testsShown)
       .map(({ file }) => file);
     return section("Where to look for promises", bullets([...readmes, ...tests]));
   }

@@ -27,12 +27,16 @@ export async function huntDeep(hunt: Hunt, files: SnapshotFile[]): Promise<void>
     id,
     text,
   }));
-  const foundSoFar = (): Map<string, Claim[]> => groupBy(mergeClaims([...hunt.reports.values()]), ({ file }) => file);
+  // A hunt that goes on with a smaller reserve already holds the reports of the rounds that it replays.
+  const foundBefore = (round: number): Map<string, Claim[]> => {
+    const earlier = [...hunt.reports].filter(([job]) => (hunt.deepRounds.get(job) ?? -1) < round);
+    return groupBy(mergeClaims(earlier.map(([, claims]) => claims)), ({ file }) => file);
+  };
 
   let live = files;
   let round = 0;
   for (; live.length > 0 && round < mostRounds; round += 1) {
-    const before = foundSoFar();
+    const before = foundBefore(round);
     for (const { id, text } of concerns) {
       const reads = readBy[id] ?? (({ tier }) => tier !== 3);
       await runPass(hunt, {
@@ -49,7 +53,7 @@ export async function huntDeep(hunt: Hunt, files: SnapshotFile[]): Promise<void>
       });
     }
     if (scene.session.asker.isWaiting) return;
-    const after = foundSoFar();
+    const after = foundBefore(round + 1);
     live = files.filter(({ path }) => (after.get(path)?.length ?? 0) > (before.get(path)?.length ?? 0));
   }
   scene.record.method.push(`Deep hunt: ${count(round, "round")} of hunters with one concern each.`);

@@ -1,6 +1,6 @@
 import type { Claim, Place } from "../../contract/finding.js";
 import { hashOf } from "../../contract/hash.js";
-import { chunk, sum, unique } from "../../contract/lists.js";
+import { chunk, groupBy, sum, unique } from "../../contract/lists.js";
 import type { Subject } from "../../jobs/asker.js";
 import { section } from "../../jobs/prompt.js";
 import type { Scene } from "../scene.js";
@@ -28,6 +28,7 @@ export function exhibitPass(
   exhibits: Exhibit[],
   found?: Claim[],
 ): Pass<Exhibit> {
+  const foundIn = groupBy(found ?? [], ({ file }) => file);
   return {
     name,
     subjects: exhibits,
@@ -40,7 +41,7 @@ export function exhibitPass(
         files: source.hashes(files),
         sections: [
           section("What to compare", ...batch.map(({ caption }, index) => `${index + 1}. ${caption}`)),
-          found ? alreadyFound(found.filter(({ file }) => files.includes(file))) : "",
+          found ? alreadyFound(files.flatMap((file) => foundIn.get(file) ?? [])) : "",
           section("The code", ...places.map((place) => source.show(place))),
         ],
       };

@@ -24,6 +24,7 @@ export interface Coverage {
 export async function huntAll(hunt: Hunt): Promise<Coverage> {
   const { scene, briefing } = hunt;
   const { session, stages, depth, record } = scene;
+  if (session.staff.agents.length === 0 && !scene.settings.dryRun) return { units: [], outcomes: new Map() };
   const sinks = findSinks(scene);
   const unitsByFile = new Map(scene.files.map((file) => [file, unitsOf(scene, file)]));
   const allUnits = [...unitsByFile.values()].flat();

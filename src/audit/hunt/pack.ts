@@ -28,25 +28,28 @@ export function packUnits(scene: Scene, units: Unit[]): Unit[][] {
   const urgency = new Map(close.map((unit, index) => [unit, index]));
   const left = new Set(close);
   const jobs: Unit[][] = [];
+  let first = 0;
+  const mostUrgent = (): Unit | undefined => {
+    while (first < close.length && !left.has(close[first] as Unit)) first += 1;
+    return close[first];
+  };
 
-  // A set iterates in insertion order and skips what is deleted meanwhile, so this always meets the most urgent unit.
-  for (const seed of left) {
+  for (let seed = mostUrgent(); seed; seed = mostUrgent()) {
     const job: Unit[] = [];
     let room = capacity;
-    const take = (unit: Unit): boolean => {
-      if (job.length > 0 && (unit.size > room || job.length >= mostFiles)) return false;
+    const take = (unit: Unit | undefined): void => {
+      if (!unit || (job.length > 0 && (unit.size > room || job.length >= mostFiles))) return;
       job.push(unit);
       left.delete(unit);
       room -= unit.size;
-      return true;
     };
     take(seed);
-    for (let index = 0; index < job.length; index += 1) {
-      const related = neighboursOf(scene, job[index]?.file ?? "").flatMap((file) => byFile.get(file) ?? []);
-      for (const unit of related.sort((a, b) => (urgency.get(a) ?? 0) - (urgency.get(b) ?? 0)))
-        if (left.has(unit)) take(unit);
-      const [next] = index === job.length - 1 ? left : [];
-      if (next) take(next);
+    for (let index = 0; index < job.length && job.length < mostFiles; index += 1) {
+      const related = neighboursOf(scene, job[index]?.file ?? "")
+        .flatMap((file) => byFile.get(file) ?? [])
+        .filter((unit) => left.has(unit) && unit.size <= room);
+      for (const unit of related.sort((a, b) => (urgency.get(a) ?? 0) - (urgency.get(b) ?? 0))) take(unit);
+      if (index === job.length - 1) take(mostUrgent());
     }
     jobs.push(job);
   }

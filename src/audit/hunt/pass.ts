@@ -20,6 +20,8 @@ export interface Hunt {
   reserve: Reserve;
   /** The grounded claims of each hunter job, by its id. */
   reports: Map<string, Claim[]>;
+  /** The round of each job of the deep hunt, by its id. */
+  deepRounds: Map<string, number>;
 }
 
 export type Pass<S extends Subject> = Pick<Question<S, typeof hunter.answer>, "subjects" | "pack" | "draft"> & {
@@ -58,11 +60,14 @@ export function questionFor<S extends Subject>(
 
 /** Asks the hunters, and adds what they found, once checked against the files, to the hunt's reports. */
 export async function runPass<S extends Subject>(hunt: Hunt, pass: Pass<S>): Promise<HuntOutcomes> {
-  const { scene, reports } = hunt;
+  const { scene, reports, deepRounds } = hunt;
   const outcomes = await scene.session.asker.ask(questionFor(hunt, pass));
   for (const outcome of new Set(outcomes.values())) {
     if (outcome.kind !== "answered") noteShortfall(scene, outcome);
-    else if (!reports.has(outcome.job)) reports.set(outcome.job, groundedClaims(scene, outcome));
+    else if (!reports.has(outcome.job)) {
+      reports.set(outcome.job, groundedClaims(scene, outcome));
+      if (pass.round !== undefined) deepRounds.set(outcome.job, pass.round);
+    }
   }
   return outcomes;
 }

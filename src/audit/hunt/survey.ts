@@ -2,7 +2,10 @@ import { hashOf } from "../../contract/hash.js";
 import { chunk, groupBy } from "../../contract/lists.js";
 import { whyUnanswered } from "../../jobs/asker.js";
 import { bullets, section } from "../../jobs/prompt.js";
+import { describeStaff } from "../../jobs/staff.js";
+import { readStored, writeStored } from "../../repo/stored.js";
 import type { SnapshotFile } from "../../repo/types.js";
+import { memoPath } from "../memo.js";
 import { context, type RepositoryModel } from "../roles/context.js";
 import type { Scene } from "../scene.js";
 import { lineAt } from "../source.js";
@@ -25,14 +28,15 @@ export function findSinks({ files, catalogs, source }: Scene): Sinks {
 /**
  * The model of the repository. It rests on the README and manifests, the entry points, the folders and which files
  * have which sinks, and is asked for again only when one of those changes. The audit goes on without it.
- * Without `mayAsk`, only a model that is already paid for is used.
+ * Without `mayAsk`, only a model that is already paid for is used. A failed job does not leave the run partial, so it
+ * is not paid for again while the content and the agent are the same.
  */
 export async function survey(
   { scene, reserve }: Hunt,
   sinks: Sinks,
   mayAsk: boolean,
 ): Promise<RepositoryModel | undefined> {
-  const { snapshot, source, session, desk, jobSize, record } = scene;
+  const { snapshot, source, session, desk, jobSize, record, settings } = scene;
   const code = snapshot.files.filter(({ kind }) => kind === "source");
   const foundations = [
     ...snapshot.files.filter(({ path }) => foundation.test(path)),
@@ -48,11 +52,14 @@ export async function survey(
       ? `${folder} ${inside.map(({ path }) => path.split("/").at(-1)).join(", ")}`
       : `${folder} (${inside.length} files)`;
 
+  const failurePath = memoPath(scene, ["survey failed", describeStaff(session.staff)]);
+  const failure = settings.refresh ? undefined : readStored<{ reason: string }>(failurePath, 1)?.reason;
+
   session.emit({ type: "stage", stage: "context" });
   const outcomes = await session.asker.ask({
     role: context,
     subjects: [{ key }],
-    pack: (open) => (mayAsk ? [open] : []),
+    pack: (open) => (mayAsk && !failure ? [open] : []),
     desk,
     reserve,
     draft: () => ({
@@ -75,10 +82,12 @@ export async function survey(
   });
   const outcome = outcomes.get(key);
   if (outcome?.kind === "answered") return outcome.answer;
-  if (outcome?.kind === "failed")
-    record.limitations.push(
-      `There was no model of the repository, so no routes were walked: ${whyUnanswered(outcome)}.`,
-    );
+  if (outcome?.kind === "waiting" || settings.dryRun) return undefined;
+  if (outcome?.kind === "failed") writeStored(failurePath, 1, { reason: whyUnanswered(outcome) });
+  const skipped = mayAsk ? whyUnanswered(outcome) : "the budget went to the review";
+  const failed = outcome?.kind === "failed" ? whyUnanswered(outcome) : failure;
+  const why = failed ? `${failed}. --refresh asks again` : skipped;
+  record.limitations.push(`There was no model of the repository, so no routes were walked: ${why}.`);
   return undefined;
 }
 

@@ -27,7 +27,7 @@ export function unitsOf(scene: Scene, file: SnapshotFile, skim = file.tier === 3
 }
 
 /** The last line of each part. A part ends between functions where it can. */
-function splitPoints({ graph, jobSize }: Scene, path: string, lines: string[]): number[] {
+function splitPoints({ graph, jobSize }: Scene, path: string, lines: readonly string[]): number[] {
   if (lastLineWithin(lines, 1, jobSize) === lines.length) return [lines.length];
   const depth = new Uint8Array(lines.length + 2);
   for (const { kind, startLine, endLine, docLine = startLine } of graph.symbols(path)) {
@@ -52,7 +52,7 @@ function splitPoints({ graph, jobSize }: Scene, path: string, lines: string[]): 
 }
 
 /** At least the first line, however long it is. */
-function lastLineWithin(lines: string[], start: number, size: number): number {
+function lastLineWithin(lines: readonly string[], start: number, size: number): number {
   let end = start;
   for (let used = shownLength(lines[start - 1] ?? ""); end < lines.length; end += 1) {
     used += shownLength(lines[end] ?? "");

@@ -21,7 +21,7 @@ export async function admit(
   edits: Edit[],
 ): Promise<Admission<{ test: ProofTest }>> {
   const path = safeRelativePath(given.path);
-  if (path === undefined || installed.test(path))
+  if (path === undefined || (await isInstalled(workspace, path)))
     return refuse(`${given.path} is not a place for a test. Give a relative path inside the repository.`);
   const test = { ...given, path };
   const fault = await faultOfTest(workspace, test);
@@ -36,7 +36,7 @@ export async function admitEdits(workspace: Workspace, edits: Edit[]): Promise<A
   for (const { file } of edits) {
     const edited = safeRelativePath(file) ?? file;
     if (isTestPath(edited)) return refuse(touchesTests(edited));
-    if (installed.test(edited))
+    if (await isInstalled(workspace, edited))
       return refuse(`${edited} belongs to an installed dependency. Edit the repository's own code.`);
     if (configuration.test(edited)) return refuse(touchesConfiguration(edited));
   }
@@ -69,10 +69,28 @@ async function faultOfTest(
   return undefined;
 }
 
-const installed = /(^|\/)(node_modules|\.?venv|site-packages)\/|^vendor\//;
+const manifests =
+  "package.json pyproject.toml setup.py setup.cfg requirements.txt Pipfile go.mod Cargo.toml composer.json Gemfile".split(
+    " ",
+  );
+
+/** `vendor` and `env` are also the names of ordinary folders, so what stands around them decides. */
+async function isInstalled(workspace: Workspace, path: string): Promise<boolean> {
+  if (/(^|\/)(node_modules|\.?venv|site-packages)\/|^vendor\//.test(path)) return true;
+  const signs = selfAndParents(path)
+    .slice(1)
+    .flatMap((folder) => {
+      const { dir, base } = posix.parse(folder);
+      if (base === "vendor") return manifests.map((manifest) => `${dir}/${manifest}`);
+      return base === "env" ? `${folder}/pyvenv.cfg` : [];
+    });
+  for (const sign of signs) if (await workspace.read(sign)) return true;
+  return false;
+}
+
 const configuration = new RegExp(
   `(^|/)(${[
-    String.raw`(vitest|vite|jest|babel)\.(config|workspace|setup)\.\w+|setupTests\.\w+|\.(mocharc|babelrc|swcrc|npmrc)(\.\w+)?|mocha\.opts`,
+    String.raw`(vitest|vite|jest|babel)([.-][\w-]+){0,3}?\.(config|workspace|setup)(\.[\w-]+){1,3}|setupTests\.\w+|\.(mocharc|babelrc|swcrc|npmrc)(\.\w+)?|mocha\.opts`,
     String.raw`[jt]sconfig(\.[\w.-]+)?\.json|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|(conftest|sitecustomize)\.py`,
     String.raw`go\.(mod|work)|Cargo\.toml|\.cargo/config(\.toml)?|pom\.xml|\.mvn/.*`,
   ].join("|")})$`,
@@ -86,9 +104,12 @@ function touchesConfiguration(file: string): string {
   return `The edits change how tests are built or run, in ${file}. They may change only the code under test.`;
 }
 
-/** Rust keeps unit tests in the file that they test, in a module that ends at the first unindented brace. */
+const testModule =
+  /^([ \t]*)#\[cfg\((?:all\()?test\b[^\]\n]{0,200}\](?:\s|#\[[^\]]{0,500}\]|\/\/.{0,500}\n){0,200}(?:pub(?:\([\w :]+\))? +)?mod \w+\s*\{[\s\S]*?(?:^\1\}|(?![\s\S]))/gm;
+
+/** Rust keeps unit tests in the file that they test, in a module that ends at the first brace indented as it is. */
 function inlineTests(source: string): string | undefined {
-  return source.match(/^#\[cfg\(test\)\]\s*(pub )?mod \w+ \{[\s\S]*?^\}/gm)?.join();
+  return source.match(testModule)?.join();
 }
 
 /** The rest of a package.json, such as a wrong `exports`, is fair to fix. */

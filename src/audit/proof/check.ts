@@ -56,6 +56,12 @@ export async function checkProof(
   const notGreen = faultOfGreen(test, green);
   if (notGreen) return notGreen;
 
+  // A name that selects no test ends a run just as a crash does.
+  if (red.kind === "crashed") {
+    const alone = await run({ patched, only: test.failing, timeoutMs: 2 * timeoutMs });
+    if (verdictOn(alone, test.failing) !== "passed") return notRun(test.failing, red.output);
+  }
+
   const coverage = red.kind === "finished" ? red.coverage : undefined;
   const reached = reach(coverage, finding);
   if (reached === "no" && missIsConclusive(test, coverage, finding, patched)) {
@@ -130,7 +136,9 @@ function faultOfFailing(test: ProofTest, run: Trial): ProofOutcome | undefined {
   const verdict = verdictOn(run, test.failing);
   if (verdict === "passed") return { kind: "passes-untouched", output };
   if (verdict === "absent") return notRun(test.failing, output);
-  return faultOfImport(test, run.failures(test.failing)[0]?.message ?? "", output);
+  const [failure] = run.failures(test.failing);
+  const missing = faultOfImport(test, failure?.message ?? "", output);
+  return missing ?? (failure?.cause === "environment" ? { kind: "environment", reason: lacking, output } : undefined);
 }
 
 function faultOfGreen(test: ProofTest, run: Trial): ProofOutcome | undefined {
@@ -159,21 +167,24 @@ function faultOfImport(test: ProofTest, message: string, output: string): ProofO
   const module = missingModule(message);
   const name = module ?? /cannot import name '(\w+)'/.exec(message)?.[1];
   if (name === undefined) return undefined;
-  const word = name.split("/").at(-1)?.replace(/^\./, "") ?? name;
-  const asked = test.source
-    .split("\n")
-    .some(
-      (line) =>
-        /\b(import|require|from)\b/.test(line) &&
-        line.split(/[\s'"`/(),;]+/).some((token) => token === word || token.startsWith(`${word}.`)),
-    );
-  if (asked)
+  if (imports(test.source, name))
     return rejected(
       `The test fails to import ${name}, which proves nothing. Import only what exists and is installed.`,
       output,
     );
   if (module === undefined || causeOf(message) === "code") return undefined;
   return { kind: "environment", reason: `The code needs ${module}, which is not installed.`, output };
+}
+
+/** A runner reports a path as it resolved it, so only its last part can be compared. A package is compared whole. */
+function imports(source: string, name: string): boolean {
+  const isPath = /^([./#~]|@\/|file:)/.test(name);
+  const wanted = isPath ? (name.split("/").at(-1)?.replace(/^\./, "") ?? name) : name;
+  return source
+    .split("\n")
+    .filter((line) => /\b(import|require|from)\b/.test(line))
+    .flatMap((line) => line.split(isPath ? /[\s'"`/(),;]+/ : /[\s'"`(),;]+/))
+    .some((token) => token === wanted || token.startsWith(`${wanted}.`) || token.startsWith(`${wanted}/`));
 }
 
 function notRun(name: string, output: string): ProofOutcome {

@@ -1,17 +1,9 @@
+import { posix } from "node:path";
 import type { Edit } from "../../contract/finding.js";
 import { decodeText } from "../../repo/text.js";
+import type { SnapshotFile } from "../../repo/types.js";
 import type { Source } from "../source.js";
-
-const quoted = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
-/** Each matches a string in group 1, so that a comment marker inside one is left alone, or else a comment. */
-const comments = {
-  slashes: new RegExp(String.raw`(${quoted}|\`(?:\\.|[^\`\\])*\`|\\.)|\/\/.*|\/\*[^]*?\*\/`, "g"),
-  hash: new RegExp(
-    String.raw`(?:^[ \t]*r?(?:"""[^]*?"""|'''[^]*?'''))|("""[^]*?"""|'''[^]*?'''|${quoted})|(?<=^|\s)#.*`,
-    "gm",
-  ),
-};
-const hashLanguages = new Set(["python", "ruby", "shell", "yaml", "toml", "perl", "r", "elixir"]);
+import { withoutComments } from "./comments.js";
 
 /** The diff of edits that change nothing but docs and comments; undefined for any others. */
 export async function docsOnlyDiff(source: Source, edits: Edit[]): Promise<string | undefined> {
@@ -20,19 +12,19 @@ export async function docsOnlyDiff(source: Source, edits: Edit[]): Promise<strin
   const isDocsOnly = [...applied.files].every(([path, bytes]) => {
     const file = source.file(path);
     if (!file) return false;
-    return (
-      file.kind === "docs" ||
-      codeOf(source.text(path), file.language) === codeOf(decodeText(bytes)?.text ?? "", file.language)
-    );
+    const codeOf = (text = ""): string => withoutComments(text, file.language);
+    return isProse(file) || codeOf(source.text(path)) === codeOf(decodeText(bytes)?.text);
   });
   return isDocsOnly ? applied.diff : undefined;
 }
 
-function codeOf(text: string, language: string): string {
-  const bare = text.replace(comments[hashLanguages.has(language) ? "hash" : "slashes"], (_, string) => string ?? "");
-  return bare
-    .split("\n")
-    .map((line) => line.trimEnd())
-    .filter(Boolean)
-    .join("\n");
+const proseName =
+  /^(readme|licen[cs]e|copying|notice|authors|contribut|change|history|news|install|usage|faq|todo)|\.(rdoc|org|tex|1)$/i;
+
+/** Plain text is as often read by a program: `constraints.txt`, `VERSION`. */
+function isProse({ kind, language, path }: SnapshotFile): boolean {
+  if (kind !== "docs") return false;
+  const name = posix.basename(path);
+  if (language !== "text" || proseName.test(name)) return true;
+  return /(^|\/)(docs?|documentation|man)\//i.test(path) && !/requirements|constraints|robots|version/i.test(name);
 }

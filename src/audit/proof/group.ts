@@ -34,9 +34,12 @@ export async function groupByFix(scene: Scene, lab: Lab, findings: Finding[]): P
 
   const standing = new Map(findings.map((finding) => [finding.id, finding]));
   for (const cause of proven) {
-    for (const { symptom } of byCause.get(cause) ?? []) {
+    const cured = byCause.get(cause)?.map(({ symptom }) => symptom) ?? [];
+    const curedIds = new Set<string | undefined>(cured.map(({ id }) => id));
+    for (const symptom of cured) {
       const [whole, part] = [standing.get(cause.id), standing.get(symptom.id)];
-      if (!whole || !part) continue;
+      // The symptoms under `part` would lose the only patch that is known to cure them.
+      if (!whole || !part || part.alsoAt?.some(({ id }) => !curedIds.has(id))) continue;
       standing.set(cause.id, absorb(whole, part));
       standing.delete(symptom.id);
       scene.absorbed.push(part);

@@ -13,8 +13,10 @@ import { type ProofAttempt, prover } from "../roles/prover.js";
 import type { Scene } from "../scene.js";
 import { checkProof } from "./check.js";
 import { docsOnlyDiff } from "./docs-only.js";
+import { noteProofEnvs } from "./envs.js";
 
 const proofsInAJob = 10;
+const passesUntouched = "A test written to show it passes on the untouched code.";
 
 interface ProofCase extends Case {
   /** On a second try: the first, and what the engine saw. */
@@ -44,15 +46,23 @@ export async function prove(scene: Scene, lab: Lab, findings: Finding[]): Promis
     first.flatMap(({ retry }) => retry ?? []),
   );
   const retried = new Map(second.map(({ finding }) => [finding.id, finding]));
-  return [...untestable, ...first.map(({ finding }) => retried.get(finding.id) ?? finding)];
+  const tried = first.map(({ finding }) => {
+    const again = retried.get(finding.id);
+    // A second attempt that merely failed does not undo what the first one showed.
+    return again && (again.patch || finding.reason !== passesUntouched) ? again : finding;
+  });
+  noteProofEnvs(scene.session, tried);
+  return [...untestable, ...tried];
 }
 
 async function attempt(scene: Scene, lab: Lab, cases: ProofCase[]): Promise<Trial[]> {
+  const anyTests = scene.snapshot.files.flatMap(({ kind, path }) => (kind === "test" ? path : [])).slice(0, 5);
   const outcomes = await scene.session.asker.ask({
     role: prover,
     subjects: cases,
     pack: (open) => packCases(scene, open, proofsInAJob),
-    draft: (batch) => draftCases(scene, "prove", batch, ...testingGuide(scene, batch), ...batch.map(feedback)),
+    draft: (batch) =>
+      draftCases(scene, "prove", batch, ...testingGuide(scene, batch, anyTests), ...batch.map(feedback)),
     desk: scene.desk,
   });
   const trials = cases.map(async (subject): Promise<Trial[]> => {
@@ -104,14 +114,12 @@ async function examine(scene: Scene, lab: Lab, { finding, key }: ProofCase, sent
         finding: { ...finding, status: "proven", reason: undefined, proof: { ...check.proof, expectation }, patch },
       };
     }
-    case "passes-untouched": {
-      const reason = "A test written to show it passes on the untouched code.";
+    case "passes-untouched":
       return failed(
-        { ...finding, status: "possible", reason },
+        { ...finding, status: "possible", reason: passesUntouched },
         "the failing test passes on the untouched code",
         check.output,
       );
-    }
     case "rejected":
       return rejected(check.reason, check.output);
     case "environment":
@@ -123,19 +131,13 @@ function unproven(finding: Finding, why: string): Finding {
   return { ...finding, reason: [finding.reason, `Not proven: ${why.replace(/\.$/, "")}.`].filter(Boolean).join(" ") };
 }
 
-function testingGuide({ snapshot, graph, source }: Scene, cases: Case[]): string[] {
+function testingGuide({ snapshot, graph, source }: Scene, cases: Case[], anyTests: string[]): string[] {
   const files = unique(cases.map(({ finding }) => finding.file));
   const runners = unique(
     files.flatMap((file) => runnersFor(snapshot, file).map(({ id, guidance }) => `\`${id}\`: ${guidance}`)),
   );
-  const nearest = graph.testsFor(files).map(({ file }) => file);
-  const [model, ...others] = unique([
-    ...nearest,
-    ...snapshot.files
-      .filter(({ kind }) => kind === "test")
-      .slice(0, 5)
-      .map(({ path }) => path),
-  ]);
+  const nearest = graph.testsFor(files, 11).map(({ file }) => file);
+  const [model, ...others] = unique([...nearest, ...anyTests]);
   return [
     section("Runners, best first", bullets(runners)),
     model

@@ -21,11 +21,10 @@ export function missIsConclusive(
   patched: Patched,
 ): boolean {
   const runsElsewhere =
-    /\b(child_process|worker_threads|execa|exec\.Command|subprocess|multiprocessing|vm|eval|Function\(|exec\()/;
-  const fixesOnlyCitedFile = patched.size === 1 && patched.has(file);
-  if (!fixesOnlyCitedFile) return true;
+    /\b(child_process|worker_threads|execa|exec\.Command|subprocess|multiprocessing|(vm|eval)\b|Function\(|(?<!\.)exec\()/;
+  if (!patched.has(file)) return true;
   if (runsElsewhere.test(test.source)) return false;
-  return coverage?.loaded === true || mayReadSource(test);
+  return patched.size > 1 || coverage?.loaded === true || mayReadSource(test);
 }
 
 /** Where the cited lines are once the patch is applied. Lines that replace cited ones count as cited. */

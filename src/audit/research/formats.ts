@@ -41,6 +41,10 @@ function splitAtSign(specifier: string): [name: string, rest: string] {
   return at < 0 ? [specifier, ""] : [specifier.slice(0, at), specifier.slice(at + 1)];
 }
 
+/** A registry's tarballs are `.tgz`, at paths that differ from one product to the next. */
+const notFromRegistry =
+  /^(git|file:|https?:\/\/((codeload\.)?github\.com|bitbucket\.org|pkg\.pr\.new)\/)|\.tar(\.gz)?([?#]|$)/;
+
 function readNpm(text: string): Pin[] {
   const lock = z
     .object({ lockfileVersion: z.number(), packages: z.unknown().optional() })
@@ -56,8 +60,8 @@ function readNpm(text: string): Pin[] {
   return Object.entries(recordOf(entry).parse(lock.packages))
     .filter(([path, { link }]) => path.includes("node_modules/") && !link)
     .map(([path, { name, version, resolved }]) => ({
-      name: name ?? path.replace(/.*node_modules\//, ""),
-      version: /^(git|file:)/.test(resolved ?? "") ? undefined : version,
+      name: name ?? path.replace(/^.*node_modules\//, ""),
+      version: notFromRegistry.test(resolved ?? "") ? undefined : version,
     }));
 }
 
@@ -98,30 +102,31 @@ function readYarn(text: string): Pin[] {
 
 async function tomlPackages<T>(text: string, source: z.ZodType<T>) {
   const { parse } = await import("smol-toml");
-  const entry = z.object({ name: z.string(), version: optionalText, source: source.optional() });
+  const entry = z.object({ name: z.string(), version: optionalText, source: source.optional() }).loose();
   return z.object({ package: z.array(entry).default([]) }).parse(parse(text)).package;
 }
 
-/** Poetry says `type = "git"` where uv says `git = "…"`. */
+/** Poetry says `type = "git"` in a `source` table, uv says `git = "…"` there, and PDM says it of the package itself. */
 async function readPythonLock(text: string): Promise<Pin[]> {
-  return (await tomlPackages(text, recordOf(z.unknown()))).flatMap(({ name, version, source = {} }) => {
-    const kind = String(source.type ?? Object.keys(source)[0] ?? "registry");
+  return (await tomlPackages(text, recordOf(z.unknown()))).flatMap(({ name, version, source = {}, ...rest }) => {
+    const ownKind = ["git", "hg", "svn", "bzr", "url", "path"].find((key) => key in rest);
+    const kind = String(source.type ?? Object.keys(source)[0] ?? ownKind ?? "registry");
     if (["editable", "virtual", "directory"].includes(kind)) return [];
     return { name: pythonName(name), version: kind === "registry" || kind === "legacy" ? version : undefined };
   });
 }
 
 function readPipfile(text: string): Pin[] {
-  const group = recordOf(z.object({ version: optionalText })).default({});
-  const lock = z.object({ default: group, develop: group }).parse(JSON.parse(text));
-  return Object.values(lock)
+  const { _meta, ...categories } = recordOf(z.unknown()).parse(JSON.parse(text));
+  return Object.values(recordOf(recordOf(z.object({ version: optionalText }))).parse(categories))
     .flatMap((entries) => Object.entries(entries))
     .map(([name, { version }]) => ({ name: pythonName(name), version: version?.replace(/^=+/, "") }));
 }
 
 function readRequirements(text: string): Pin[] {
   const requirements = text.matchAll(/^[ \t]*([A-Za-z0-9][\w.-]*) *(?:\[[^\]\n]*\] *)?(?:===? *([^\s;,#\\]+))?/gm);
-  return Array.from(requirements, ([, name = "", version]) => ({ name: pythonName(name), version }));
+  const editable = text.matchAll(/^[ \t]*(?:-e|--editable)[ =]+(\w+\+\S+)/gm);
+  return [...requirements, ...editable].map(([, name = "", version]) => ({ name: pythonName(name), version }));
 }
 
 async function readCargo(text: string): Promise<Pin[]> {

@@ -1,5 +1,6 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { excluded } from "../../repo/omissions.js";
 import { decodeText } from "../../repo/text.js";
 import type { Snapshot } from "../../repo/types.js";
 import { type LockFormat, lockFormats } from "./formats.js";
@@ -17,7 +18,10 @@ const unreadFormats =
 
 /** The registry packages that the lock files in scope name, by file and then by name. */
 export async function readLockFiles(snapshot: Snapshot): Promise<{ locked: Locked[]; limitations: string[] }> {
-  const inScope = [...snapshot.files.filter((file) => file.inScope), ...snapshot.skipped];
+  const inScope = [
+    ...snapshot.files.filter((file) => file.inScope),
+    ...snapshot.skipped.filter(({ reason }) => reason !== excluded),
+  ];
   const paths = inScope.map(({ path }) => path).sort();
   const byFile: Locked[][] = [];
   const limitations: string[] = [];

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { pythonName } from "./formats.js";
 import type { Locked } from "./locks.js";
+import { compareVersions } from "./versions.js";
 
 /** OSV refuses a larger batch. */
 const batchSize = 1000;
@@ -134,17 +135,4 @@ export function fixedIn({ affected }: Vulnerability, locked: Locked): string | u
       return later.sort((a, b) => compareVersions(a.version, b.version))[0]?.fixed;
     })
     .find(Boolean);
-}
-
-/** Close to every ecosystem's order: numbers by value, and a pre-release before its release. */
-function compareVersions(a: string, b: string): number {
-  const partsOf = (version: string) => version.replace(/^v|\+.*/g, "").match(/\d+|[a-z]+/gi) ?? [];
-  const rankOf = (part: string) => (/^\d/.test(part) ? Number(part) : /^(post|patch|p)$/.test(part) ? 0.5 : -1);
-  const [left, right] = [partsOf(a), partsOf(b)];
-  for (let index = 0; index < Math.max(left.length, right.length); index++) {
-    const [x, y] = [left[index] ?? "0", right[index] ?? "0"];
-    const order = rankOf(x) - rankOf(y) || (rankOf(x) < 0 ? x.localeCompare(y, "en") : 0);
-    if (order !== 0) return order;
-  }
-  return 0;
 }
