@@ -33,3 +33,9 @@ export function quickHash(text: string, seed = 0x811c9dc5): number {
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return hash;
 }
+
+/** Like `cached`, for values too large to keep them all: past `most`, the oldest is dropped. */
+export function cachedBriefly<Key, Value>(map: Map<Key, Value>, key: Key, compute: () => Value, most = 200): Value {
+  if (map.size >= most && !map.has(key)) map.delete(map.keys().next().value as Key);
+  return cached(map, key, compute);
+}

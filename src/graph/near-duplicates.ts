@@ -1,6 +1,6 @@
 import { addTo, compareText, quickHash } from "./collections.js";
 import { countUpTo } from "./lines.js";
-import { type Tokens, word } from "./tokens.js";
+import { receiverOf, type Tokens, word } from "./tokens.js";
 import type { Graph, GraphSymbol, SymbolFact } from "./types.js";
 
 /**
@@ -22,12 +22,12 @@ const largestBucket = 24;
 
 const keywords = new Set(
   `and as async await break case catch continue default defer del do elif else elsif end except false finally for
-  foreach go if in instanceof is match new nil not null or raise range rescue return self super switch this throw
+  foreach go if in instanceof is match new nil not null or raise range rescue return self super switch this $this throw
   true try typeof undefined unless until when while with yield`
     .split(/\s+/)
     .map((keyword) => quickHash(keyword)),
 );
-const [dot, openParenthesis, colon] = [...".(:"].map((character) => character.charCodeAt(0));
+const [dollar, openParenthesis, colon] = [..."$(:"].map((character) => character.charCodeAt(0));
 
 export function fingerprintsOf(tokens: Tokens, symbols: SymbolFact[]): Fingerprint[] {
   const fingerprints: Fingerprint[] = [];
@@ -44,7 +44,8 @@ export function fingerprintsOf(tokens: Tokens, symbols: SymbolFact[]): Fingerpri
 const sketch = new Uint16Array(bins);
 const sketchBytes = Buffer.from(sketch.buffer);
 
-function fingerprint({ text, kinds, hashes, starts }: Tokens, first: number, end: number, ownName: number) {
+function fingerprint(tokens: Tokens, first: number, end: number, ownName: number) {
+  const { text, kinds, hashes, starts } = tokens;
   sketch.fill(emptyBin);
   const variables = new Map<number, number>();
   let [exact, a, b, c] = [0, 0, 0, 0];
@@ -53,9 +54,10 @@ function fingerprint({ text, kinds, hashes, starts }: Tokens, first: number, end
     let renamed = token;
     if (kinds[at] === word) {
       // Members, callees, constants, types and numbers say what the code does. Variables' names do not.
+      const initial = text.charCodeAt(starts[at] as number);
       const isVariable =
-        text.charCodeAt(starts[at] as number) >= 95 &&
-        hashes[at - 1] !== dot &&
+        (initial >= 95 || initial === dollar) &&
+        receiverOf(tokens, at) === undefined &&
         hashes[at + 1] !== openParenthesis &&
         !(hashes[at - 1] === colon && hashes[at - 2] === colon) &&
         !keywords.has(token);
@@ -90,12 +92,12 @@ interface Candidate {
 
 /** Compares only functions that share a band of their sketches, so the work is linear. */
 export function findNearDuplicates(
-  files: { file: string; fingerprints: Fingerprint[] }[],
+  files: Iterable<readonly [file: string, fingerprints: Fingerprint[]]>,
   symbols: (file: string) => GraphSymbol[],
 ): ReturnType<Graph["nearDuplicates"]> {
   // Of exact copies, the first stands for all.
   const distinct = new Map<string, Candidate>();
-  for (const { file, fingerprints } of files) {
+  for (const [file, fingerprints] of files) {
     for (const [symbol, exact, encoded] of fingerprints) {
       if (distinct.has(exact + encoded)) continue;
       const bytes = new Uint8Array(Buffer.from(encoded, "base64"));

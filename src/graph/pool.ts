@@ -16,6 +16,8 @@ export interface PoolOptions {
 const tasksAhead = 8;
 /** Small work is finished by the first child before a second one would have loaded. */
 const growAfterMs = 250;
+const startLimitMs = 120_000;
+const keptOfStderr = 16_000;
 const bytesForEachChild = 1024 ** 3;
 
 /**
@@ -59,21 +61,27 @@ export async function mapInChildren<Task, Result>(
     const sent: number[] = [];
     let ready = false;
     let hung = false;
+    let spoilt = false;
     let stderr = "";
+    const starting = setTimeout(() => child.kill("SIGKILL"), startLimitMs).unref();
     const watchdog = setTimeout(() => {
       hung = ready && sent.length > 0;
       if (hung) child.kill("SIGKILL");
     }, taskLimitMs).unref();
 
     child.stderr?.on("data", (chunk) => {
-      if (stderr.length < 4000) stderr += chunk;
+      stderr = (stderr + chunk).slice(-keptOfStderr);
     });
     child.on("error", fail);
     child.on("message", (message: "ready" | TaskOutcome<Result>) => {
-      if (hung || ended) return;
+      if (hung || spoilt || ended) return;
       if (message === "ready") ready = true;
       else record(sent.shift() as number, message);
+      clearTimeout(starting);
       watchdog.refresh();
+      // A throw may have left a parser's WASM memory in any state, so the next task gets a new child.
+      spoilt = message !== "ready" && message.kind === "crashed";
+      if (spoilt) return void child.kill("SIGKILL");
       // Near the end, tasks are handed out one at a time, so that no child idles while another has a queue.
       while (waiting.length > 0 && sent.length < Math.min(tasksAhead, waiting.length / size)) {
         const index = waiting.pop() as number;
@@ -83,12 +91,13 @@ export async function mapInChildren<Task, Result>(
       }
     });
     child.on("close", (code, killedBy) => {
+      clearTimeout(starting);
       clearTimeout(watchdog);
       children.delete(child);
       if (ended) return;
       if (!ready) return fail(new Error(`${script} could not start (${killedBy ?? `exit ${code}`}).\n${stderr}`));
-      const [running, ...unstarted] = sent;
-      waiting.push(...unstarted.reverse());
+      const running = spoilt ? undefined : sent.shift();
+      waiting.push(...sent.reverse());
       const reason = hung ? `took more than ${taskLimitMs / 1000} s` : causeOfDeath(code, killedBy, stderr);
       if (running !== undefined) record(running, { kind: "crashed", reason });
       if (waiting.length > 0) startChild();
@@ -128,9 +137,13 @@ export function serveTasks<Task, Result>(handler: (task: Task) => Result | Promi
       try {
         await send({ kind: "done", value: await handler(task) });
       } catch (error) {
-        await send({ kind: "crashed", reason: messageOf(error) });
+        await send({ kind: "crashed", reason: isStackOverflow(error) ? "nested too deeply" : messageOf(error) });
       }
     });
   });
   process.on("disconnect", () => process.exit());
+}
+
+function isStackOverflow(error: unknown): boolean {
+  return error instanceof RangeError && error.message.includes("call stack");
 }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { count } from "../contract/words.js";
 import { isTestPath } from "../repo/paths.js";
 import { cached, compareText } from "./collections.js";
-import { relatedMethods } from "./dispatch.js";
-import { lookUp, type Subject } from "./lookup.js";
+import { relatedMethods, withConstructors } from "./dispatch.js";
+import { lookUp } from "./lookup.js";
 import { findRoute } from "./routes.js";
 import type { CallEdge, Graph, GraphSymbol } from "./types.js";
 
@@ -33,11 +33,14 @@ const callers = query({
   input: z.object({ symbol: subject, limit }),
   run(graph, input) {
     const { id, file, symbols, isFile } = lookUp(graph, input.symbol);
-    const overridden = isFile ? [] : symbols.flatMap((symbol) => relatedMethods(graph, symbol, "above"));
-    const targets = new Set([...symbols, ...overridden]);
-    const calls = [...new Set([...targets].map((target) => target.file))]
+    const overridden = isFile ? [] : symbols.flatMap((symbol) => [...relatedMethods(graph, symbol, "above")]);
+    const own = isFile ? symbols : withConstructors(graph, symbols);
+    // Each target, and whether it only may stand for the subject.
+    const targets = new Map([...overridden, ...own.map((symbol) => [symbol, false] as const)]);
+    const calls = [...new Set([...targets.keys()].map((target) => target.file))]
       .flatMap((each) => graph.callsInto(each))
       .filter((call) => targets.has(call.to) && !(isFile && call.file === file))
+      .map((call) => (targets.get(call.to) ? { ...call, guess: true } : call))
       .sort((a, b) => +a.guess - +b.guess || compareText(a.file, b.file) || a.line - b.line);
     return { symbol: id, total: calls.length, callers: calls.slice(0, input.limit).map(describeCall) };
   },
@@ -57,7 +60,7 @@ const callees = query({
   input: z.object({ symbol: subject, limit }),
   run(graph, input) {
     const found = lookUp(graph, input.symbol);
-    const calls = graph.callsFrom(found.file).filter(({ from }) => found.isFile || (from && isWithin(from, found)));
+    const calls = found.isFile ? graph.callsFrom(found.file) : callsWithin(graph, found.symbols);
     return { symbol: found.id, total: calls.length, callees: calls.slice(0, input.limit).map(describeCall) };
   },
   lines: ({ symbol, total, callees }) => [
@@ -156,10 +159,19 @@ function describeCall({ file, line, from, to, guess }: CallEdge) {
   return { file, line, from: from?.id ?? null, to: to.id, guess };
 }
 
-function isWithin(inner: GraphSymbol, { symbols }: Subject): boolean {
+/** A type's methods may stand outside it, and in other files. */
+function callsWithin(graph: Graph, subjects: GraphSymbol[]): CallEdge[] {
+  const symbols = subjects.flatMap((symbol) => [symbol, ...graph.members(symbol)]);
+  return [...new Set(symbols.map(({ file }) => file))]
+    .flatMap((file) => graph.callsFrom(file))
+    .filter(({ from }) => from && isWithin(from, symbols));
+}
+
+function isWithin(inner: GraphSymbol, symbols: GraphSymbol[]): boolean {
   const { container, startLine, endLine } = inner;
   const holds = (outer: GraphSymbol) =>
     container !== undefined &&
+    inner.file === outer.file &&
     container !== outer.container &&
     outer.startLine <= startLine &&
     endLine <= outer.endLine;

@@ -35,7 +35,8 @@ export function relink(previous: Store, change: Change): { store: Store; relinke
     relinked += candidates.length;
   }
 
-  const unchanged = previous.manifests.filter(([path]) => !change.changedManifests.includes(path));
+  const changed = new Set(change.changedManifests);
+  const unchanged = previous.manifests.filter(([path]) => !changed.has(path));
   const store: Store = {
     files,
     otherPaths: change.otherPaths,
@@ -83,7 +84,11 @@ function dropStaleValues(sharedNeeds: Map<string, number[]>, stale: Set<number>)
   return sharedNeeds;
 }
 
-function withLinks(file: StoredFile, { imports, calls, inherits }: FileLinks, needs: number[]): StoredFile {
+function withLinks(
+  file: StoredFile,
+  { imports, calls, inherits, owners = [] }: FileLinks,
+  needs: number[],
+): StoredFile {
   const targets = new Map<string, { index: number; depends: boolean }>();
   function target(path: string, depends: boolean) {
     const entry = cached(targets, path, () => ({ index: targets.size, depends }));
@@ -94,6 +99,7 @@ function withLinks(file: StoredFile, { imports, calls, inherits }: FileLinks, ne
     imports: imports.map((edge) => [edge.specifier, edge.line, target(edge.target, true), +edge.guess]),
     calls: calls.map(({ from = -1, to, line, guess }) => [from, target(to.file, !guess), to.symbol, line, +guess]),
     inherits: inherits.map(({ from, to, guess }) => [from, target(to.file, !guess), to.symbol, +guess]),
+    owners: owners.map(({ from, to }) => [from, target(to.file, false), to.symbol]),
   };
   const parts = encodeParts({ links, targets: [...targets].map(([path, { depends }]) => [path, +depends]), needs });
   return {

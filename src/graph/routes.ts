@@ -1,5 +1,5 @@
 import { addTo, cached } from "./collections.js";
-import { membersOf, relatedMethods } from "./dispatch.js";
+import { isConstructor, relatedMethods, withConstructors } from "./dispatch.js";
 import type { Subject } from "./lookup.js";
 import type { CallEdge, Graph, GraphSymbol, Site } from "./types.js";
 
@@ -83,17 +83,20 @@ function callSearch(graph: Graph, from: Subject, to: Subject): Search {
     const calls = callsOf(symbol?.file ?? id, id).map((call) => hop("calls", call.to, call.guess, call));
     if (!symbol) return calls;
     // Making an object runs its constructor, and a function usually hands on the functions inside it.
-    const inside = membersOf(graph, symbol).filter(({ name, startLine, endLine }) =>
-      symbol.kind === "class"
-        ? [symbol.name, "constructor", "__init__", "initialize", "__construct"].includes(name)
-        : symbol.startLine <= startLine && endLine <= symbol.endLine,
-    );
+    const inside = graph
+      .members(symbol)
+      .filter((member) =>
+        symbol.kind === "class"
+          ? isConstructor(member)
+          : member.file === symbol.file && symbol.startLine <= member.startLine && member.endLine <= symbol.endLine,
+      );
     return [
       ...calls,
-      ...relatedMethods(graph, symbol, "below").map((method) => hop("is overridden by", method, false)),
+      ...[...relatedMethods(graph, symbol, "below")].map(([method, guess]) => hop("is overridden by", method, guess)),
       ...inside.map((member) => hop("contains", member, symbol.kind !== "class")),
     ];
   }
-  const ids = ({ symbols }: Subject) => symbols.map(({ id }) => id);
-  return { starts: from.isFile ? [from.file, ...ids(from)] : ids(from), ends: new Set(ids(to)), hopsFrom };
+  const starts = from.symbols.map(({ id }) => id);
+  const ends = new Set(withConstructors(graph, to.symbols).map(({ id }) => id));
+  return { starts: from.isFile ? [from.file, ...starts] : starts, ends, hopsFrom };
 }

@@ -1,24 +1,22 @@
-import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
 import { version } from "../contract/package.js";
+import { readCacheFile, writeCacheFile } from "./cache-file.js";
 import type { Fingerprint } from "./near-duplicates.js";
 import type { NameUse } from "./shared-names.js";
 import type { SourceFile } from "./source.js";
 import type { SymbolFact } from "./types.js";
 
 /** Raise the number when the layout, or what any language extracts or links, changes. */
-const signature = Buffer.from(`redhanded graph 3 ${version}\n`);
+const signature = `redhanded graph 4 ${version}`;
 const fileName = "graph.bin";
-const abandonedAfterMs = 60 * 60 * 1000;
 
-/** In `imports`, `calls` and `inherits`, `target` is an index into the file's `targets`. */
+/** `target` is an index into the file's `targets`. */
 export interface StoredLinks {
   imports: [specifier: string, line: number, target: number, guess: number][];
   /** `from` is -1 at the top level. */
   calls: [from: number, target: number, symbol: number, line: number, guess: number][];
   inherits: [from: number, target: number, symbol: number, guess: number][];
+  owners: [from: number, target: number, symbol: number][];
 }
 
 /** Each part is JSON that is parsed only when something needs it, so an update reads little of a large graph. */
@@ -77,29 +75,22 @@ export function partOf<Name extends keyof Parts>(file: StoredFile | undefined, n
   return bytes && JSON.parse(bytes.toString());
 }
 
-// The layout: signature, CRC-32 of the rest, length of the header, the header as JSON, every part, `sharedNeeds`.
+// The layout: the length of the header, the header as JSON, every part, `sharedNeeds`.
 interface Header extends Pick<Store, "otherPaths" | "manifests"> {
   files: (Omit<StoredFile, "parts"> & { lengths: number[] })[];
 }
 
 /** A store that is missing, damaged or of another version reads as empty, and so is rebuilt. */
 export function readStore(cacheDir: string): Store {
-  const empty: Store = { files: new Map(), otherPaths: [], manifests: [], sharedNeeds: Buffer.from("[]") };
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(join(cacheDir, fileName));
-  } catch {
-    return empty;
-  }
-  let at = signature.length + 8;
-  if (bytes.length < at || !bytes.subarray(0, signature.length).equals(signature)) return empty;
-  if (bytes.readUInt32LE(signature.length) !== crc32(bytes.subarray(at))) return empty;
+  const bytes = readCacheFile(join(cacheDir, fileName), signature);
+  if (!bytes) return { files: new Map(), otherPaths: [], manifests: [], sharedNeeds: Buffer.from("[]") };
 
+  let at = 4;
   const take = (length: number) => {
     at += length;
     return bytes.subarray(at - length, at);
   };
-  const header: Header = JSON.parse(take(bytes.readUInt32LE(signature.length + 4)).toString());
+  const header: Header = JSON.parse(take(bytes.readUInt32LE(0)).toString());
   const files = new Map<string, StoredFile>();
   for (const { path, hash, stamp, outline, failure, counts, lengths } of header.files) {
     const parts: StoredFile["parts"] = {};
@@ -111,10 +102,6 @@ export function readStore(cacheDir: string): Store {
   return { files, otherPaths: header.otherPaths, manifests: header.manifests, sharedNeeds: bytes.subarray(at) };
 }
 
-/**
- * Replaces the store in one rename, so a reader sees a whole one and of two writers the last wins.
- * A cache that cannot be written (a full or read-only disk) costs only speed.
- */
 export function writeStore(cacheDir: string, { files, otherPaths, manifests, sharedNeeds }: Store): void {
   const header: Header = { files: [], otherPaths, manifests };
   const blobs: Buffer[] = [];
@@ -123,29 +110,7 @@ export function writeStore(cacheDir: string, { files, otherPaths, manifests, sha
     for (const name of partNames) if (parts[name]) blobs.push(parts[name]);
   }
   const headerBytes = Buffer.from(JSON.stringify(header));
-  const bytes = Buffer.concat([signature, Buffer.alloc(8), headerBytes, ...blobs, sharedNeeds]);
-  bytes.writeUInt32LE(crc32(bytes.subarray(signature.length + 8)), signature.length);
-  bytes.writeUInt32LE(headerBytes.length, signature.length + 4);
-
-  const draft = join(cacheDir, `${fileName}.${randomUUID()}`);
-  try {
-    mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
-    removeAbandonedDrafts(cacheDir);
-    try {
-      writeFileSync(draft, bytes);
-      renameSync(draft, join(cacheDir, fileName));
-    } finally {
-      rmSync(draft, { force: true });
-    }
-  } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-  }
-}
-
-function removeAbandonedDrafts(cacheDir: string) {
-  for (const name of readdirSync(cacheDir)) {
-    if (!name.startsWith(`${fileName}.`)) continue;
-    const modified = statSync(join(cacheDir, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - modified > abandonedAfterMs) rmSync(join(cacheDir, name), { force: true });
-  }
+  const headerLength = Buffer.alloc(4);
+  headerLength.writeUInt32LE(headerBytes.length);
+  writeCacheFile(join(cacheDir, fileName), signature, [headerLength, headerBytes, ...blobs, sharedNeeds]);
 }

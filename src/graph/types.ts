@@ -15,10 +15,13 @@ export interface Graph {
   callsInto(file: string): CallEdge[];
   supertypes(symbol: GraphSymbol): InheritanceEdge[];
   subtypes(symbol: GraphSymbol): InheritanceEdge[];
+  /** The type, object or function that a symbol belongs to, which may be in another file. */
+  holder(symbol: GraphSymbol): GraphSymbol | undefined;
+  members(holder: GraphSymbol): GraphSymbol[];
   /** Files that depend on these, directly or not, nearest first. */
   impact(files: string[], maxDistance?: number): { file: string; distance: number }[];
-  /** Test files that reach these, nearest first. */
-  testsFor(files: string[]): { file: string; distance: number }[];
+  /** Test files that reach these, nearest first. The search ends at the distance where it has found `enough`. */
+  testsFor(files: string[], enough?: number): { file: string; distance: number }[];
   /** Functions that are nearly, and not exactly, the same. Most alike first. */
   nearDuplicates(): { a: GraphSymbol; b: GraphSymbol; similarity: number }[];
   /** Names written in one file and read in another: events, keys, environment variables, tables, fields. */
@@ -45,6 +48,8 @@ export interface SymbolFact {
   docLine?: number;
   /** The declaration without its body, on one line. */
   signature: string;
+  /** In TypeScript, the signatures after the first. Other languages have a symbol for each. */
+  overloads?: string[];
   exported: boolean;
 }
 

@@ -1,64 +1,37 @@
 import { isTestPath } from "../repo/paths.js";
-import { addTo, cached, compareText, once } from "./collections.js";
+import { addTo, cached, once } from "./collections.js";
+import { edgesOf } from "./edges.js";
 import { findNearDuplicates } from "./near-duplicates.js";
 import { indexNames } from "./project.js";
 import { findSharedNames } from "./shared-names.js";
 import { partOf, type Store, type StoredFile } from "./store.js";
-import type { CallEdge, Graph, GraphSymbol, ImportEdge, InheritanceEdge } from "./types.js";
-
-interface Edges {
-  imports: ImportEdge[];
-  calls: CallEdge[];
-  inherits: InheritanceEdge[];
-}
-
-const noEdges = (): Edges => ({ imports: [], calls: [], inherits: [] });
+import type { Graph, GraphSymbol } from "./types.js";
 
 /** Answers queries from a store, decoding each file's parts when they are first needed. */
 export function viewOf({ files }: Store): Graph {
   const parsed = [...files.values()].filter(({ failure }) => failure === undefined);
   const symbolCache = new Map<string, GraphSymbol[]>();
-  const outgoingCache = new Map<string, Edges>();
+  const holderCache = new Map<string, Map<GraphSymbol, GraphSymbol>>();
+  const memberCache = new Map<string, Map<GraphSymbol, GraphSymbol[]>>();
   const declarers = once(() => indexNames(files));
-  const referrers = once(() => indexReferrers(parsed));
-  // Edges by their target, then by their source: filled as each source is decoded, so no file is scanned twice.
-  const arrivals = new Map<string, Map<string, Edges>>();
-
+  const tests = once(() => new Set([...files.keys()].filter(isTestPath)));
   const symbols = (file: string) => cached(symbolCache, file, () => symbolsOf(files.get(file)));
+  const { outgoing, incoming, dependents } = edgesOf(files, symbols);
 
-  function outgoing(file: string): Edges {
-    return cached(outgoingCache, file, () => {
-      const edges = noEdges();
-      const links = partOf(files.get(file), "links");
-      if (!links) return edges;
-      const targets = (partOf(files.get(file), "targets") ?? []).map(([path]) => {
-        const arriving = noEdges();
-        cached(arrivals, path, () => new Map()).set(file, arriving);
-        return { path, arriving };
-      });
-      const pathOf = (target: number) => targets[target]?.path as string;
-      function add<Kind extends keyof Edges>(kind: Kind, target: number, edge: Edges[Kind][number]) {
-        for (const list of [edges, targets[target]?.arriving as Edges]) (list[kind] as unknown[]).push(edge);
-      }
-      for (const [specifier, line, target, guess] of links.imports) {
-        add("imports", target, { file, line, specifier, target: pathOf(target), guess: !!guess });
-      }
-      for (const [from, target, symbol, line, guess] of links.calls) {
-        const to = symbols(pathOf(target))[symbol];
-        if (to) add("calls", target, { file, line, from: symbols(file)[from], to, guess: !!guess });
-      }
-      for (const [from, target, symbol, guess] of links.inherits) {
-        const [subtype, supertype] = [symbols(file)[from], symbols(pathOf(target))[symbol]];
-        if (subtype && supertype) add("inherits", target, { subtype, supertype, guess: !!guess });
-      }
-      return edges;
+  function holdersIn(file: string) {
+    return cached(holderCache, file, () => {
+      const holders = holdersByName(symbols(file));
+      for (const { member, holder } of outgoing(file).owners) holders.set(member, holder);
+      return holders;
     });
   }
 
-  function incoming(file: string): Edges[] {
-    return (referrers().get(file) ?? []).map(({ path }) => {
-      outgoing(path);
-      return arrivals.get(file)?.get(path) as Edges;
+  function membersIn(file: string) {
+    return cached(memberCache, file, () => {
+      const members = new Map<GraphSymbol, GraphSymbol[]>();
+      for (const [member, holder] of holdersIn(file)) addTo(members, holder, member);
+      for (const { member, holder } of incoming(file).owners) if (member.file !== file) addTo(members, holder, member);
+      return members;
     });
   }
 
@@ -76,23 +49,43 @@ export function viewOf({ files }: Store): Graph {
     return [...candidates].sort().flatMap((file) => symbols(file).filter((symbol) => isCalled(symbol, query)));
   }
 
-  function impact(changed: string[], maxDistance = Number.POSITIVE_INFINITY) {
+  /** The changed files, then those that depend on them, one distance at a time. */
+  function* rings(changed: string[]) {
     const seen = new Set(changed);
-    const reached: { file: string; distance: number }[] = [];
-    for (let frontier = [...seen], distance = 1; frontier.length > 0 && distance <= maxDistance; distance++) {
+    for (let ring = [...seen].sort(), distance = 0; ring.length > 0; distance++) {
+      yield { ring, distance };
       const next: string[] = [];
-      for (const { path, depends } of frontier.flatMap((file) => referrers().get(file) ?? [])) {
-        if (!depends || seen.has(path)) continue;
+      for (const path of ring.flatMap(dependents)) {
+        if (!seen.has(path)) next.push(path);
         seen.add(path);
-        next.push(path);
       }
-      frontier = next.sort();
-      for (const file of frontier) reached.push({ file, distance });
+      ring = next.sort();
+    }
+  }
+
+  function impact(changed: string[], maxDistance = Number.POSITIVE_INFINITY) {
+    const reached: { file: string; distance: number }[] = [];
+    for (const { ring, distance } of rings(changed)) {
+      if (distance > 0) for (const file of ring) reached.push({ file, distance });
+      if (distance >= maxDistance) break;
     }
     return reached;
   }
 
-  const production = () => parsed.filter(({ path }) => !isTestPath(path));
+  function testsFor(changed: string[], enough = Number.POSITIVE_INFINITY) {
+    const reached: { file: string; distance: number }[] = [];
+    for (const { ring, distance } of rings(changed)) {
+      for (const file of ring) if (tests().has(file)) reached.push({ file, distance });
+      if (reached.length >= Math.min(enough, tests().size)) break;
+    }
+    return reached;
+  }
+
+  /** One part of each file that is not a test, decoded as it is reached. */
+  function* inProduction<Name extends "fingerprints" | "nameUses">(name: Name) {
+    for (const file of parsed) if (!tests().has(file.path)) yield [file.path, partOf(file, name) ?? []] as const;
+  }
+
   return {
     files: () => parsed.map(({ path }) => path),
     failures: () =>
@@ -102,27 +95,31 @@ export function viewOf({ files }: Store): Graph {
     symbols,
     find,
     imports: (file) => outgoing(file).imports,
-    importers: (file) => incoming(file).flatMap(({ imports }) => imports),
+    importers: (file) => [...incoming(file).imports],
     callsFrom: (file) => outgoing(file).calls,
-    callsInto: (file) => incoming(file).flatMap(({ calls }) => calls),
+    callsInto: (file) => [...incoming(file).calls],
     supertypes: ({ file, id }) => outgoing(file).inherits.filter(({ subtype }) => subtype.id === id),
-    subtypes: ({ file, id }) =>
-      incoming(file).flatMap(({ inherits }) => inherits.filter(({ supertype }) => supertype.id === id)),
+    subtypes: ({ file, id }) => incoming(file).inherits.filter(({ supertype }) => supertype.id === id),
+    holder: (symbol) => holdersIn(symbol.file).get(symbol),
+    members: (holder) => membersIn(holder.file).get(holder) ?? [],
     impact,
-    testsFor: (changed) =>
-      [...[...new Set(changed)].sort(compareText).map((file) => ({ file, distance: 0 })), ...impact(changed)].filter(
-        ({ file }) => files.has(file) && isTestPath(file),
-      ),
-    nearDuplicates: once(() =>
-      findNearDuplicates(
-        production().map((file) => ({ file: file.path, fingerprints: partOf(file, "fingerprints") ?? [] })),
-        symbols,
-      ),
-    ),
-    sharedNames: once(() =>
-      findSharedNames(production().map((file) => ({ file: file.path, uses: partOf(file, "nameUses") ?? [] }))),
-    ),
+    testsFor,
+    nearDuplicates: once(() => findNearDuplicates(inProduction("fingerprints"), symbols)),
+    sharedNames: once(() => findSharedNames(inProduction("nameUses"))),
   };
+}
+
+/** A container's name means the last symbol of that name above its member, or else the first below. */
+function holdersByName(symbols: GraphSymbol[]): Map<GraphSymbol, GraphSymbol> {
+  const named = new Map(symbols.toReversed().map((symbol) => [symbol.name, symbol]));
+  const holders = new Map<GraphSymbol, GraphSymbol>();
+  for (const symbol of symbols) {
+    const holder = named.get(symbol.container?.split(".").at(-1) ?? "");
+    if (holder && holder !== symbol) holders.set(symbol, holder);
+    // A constructor may have the name of its class.
+    if (holder?.name !== symbol.name) named.set(symbol.name, symbol);
+  }
+  return holders;
 }
 
 function qualifiedName({ container, name }: Pick<GraphSymbol, "container" | "name">): string {
@@ -142,14 +139,4 @@ function symbolsOf(file: StoredFile | undefined): GraphSymbol[] {
     seen.set(name, count);
     return { id: `${file.path}#${name}${count > 1 ? `~${count}` : ""}`, file: file.path, ...fact };
   });
-}
-
-function indexReferrers(files: StoredFile[]): Map<string, { path: string; depends: boolean }[]> {
-  const referrers = new Map<string, { path: string; depends: boolean }[]>();
-  for (const file of files) {
-    for (const [target, depends] of partOf(file, "targets") ?? []) {
-      addTo(referrers, target, { path: file.path, depends: !!depends });
-    }
-  }
-  return referrers;
 }

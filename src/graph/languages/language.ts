@@ -4,7 +4,10 @@ import type { SymbolFact } from "../types.js";
 export interface Language<Detail = unknown> {
   id: string;
   extensions: string[];
-  /** Runs in a child process, and depends on nothing but its arguments, because the result is cached by content. */
+  /**
+   * Runs in a child process, and depends on nothing but its arguments, because the result is cached by content.
+   * Throws a `SyntaxError` for a file of which nothing parses.
+   */
   extract(file: string, text: string): Promise<FileFacts<Detail>>;
   /** Called once a build. Returns the function that resolves one file's references. */
   link(project: Project<Detail>): (file: string, facts: FileFacts<Detail>) => FileLinks;
@@ -46,4 +49,6 @@ export interface FileLinks {
   imports: { specifier: string; line: number; target: string; guess: boolean }[];
   calls: { from?: number; to: SymbolRef; line: number; guess: boolean }[];
   inherits: { from: number; to: SymbolRef; guess: boolean }[];
+  /** The types of the methods that are written outside them. */
+  owners?: { from: number; to: SymbolRef }[];
 }

@@ -35,23 +35,24 @@ export const cFamily: Pick<Dialect, "family" | "rules" | "resolver" | "syntax"> 
       parenthesized_expression: { inner: 0 },
     },
     keywords: { this: "this" },
+    untyped: /^auto$/,
     transparent: /^(?:unique_ptr|shared_ptr)$/,
     declarators: ["pointer_declarator", "reference_declarator", "init_declarator"],
     envelopes: ["template_declaration"],
     prepare: withoutAttributeMacros,
     imports,
-    exported: (_name, signature, holder) => holder === "class" || !/^#|\bstatic\s/.test(signature),
+    exported: (_name, signature, holder) => holder === "class" || !/^#|(?<!\[[\w ]*)\bstatic\s/.test(signature),
     describe,
   },
 };
 
 const attributeMacros = [
-  // class API Store
-  /(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+(?:\([^()\n]*\))?(?= +(?!final\b)\w+(?: final)?\s*[:{])/g,
+  // class API Store, and not `struct RECT bounds{…}`
+  /(?:(?<=\bclass )|(?<=\bstruct )(?=\w*(?:API|EXPORT|DECL|PUBLIC|VISIB|\(| +[A-Z])))[A-Z][A-Z\d_]+(?:\([^()\n]*\))?(?= +(?!final\b)\w+(?: final)?\s*[:{])/g,
   // API int open();
   /^[A-Z][A-Z\d_]*(?:API|EXPORT|EXTERN|INLINE)(?=\s+\w+[\s*&:<]+\w)/gm,
   // int size GUARDED_BY(mutex);
-  /\b(?:[A-Z]+_)*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|UNLOCK_FUNCTION)\([^()\n]*\)(?=\s*[;{=])/g,
+  /\b(?:[A-Z]+_){0,5}(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|UNLOCK_FUNCTION)\([^()\n]*\)(?=\s*[;{=])/g,
 ];
 
 /** There is no preprocessor, and a macro in these places makes the grammar lose the whole declaration. */
@@ -81,15 +82,22 @@ function describe(node: Node, name: string, holder: Definition | undefined): Des
   let declarator = node.childForFieldName("declarator");
   while (declarator && /^(?:pointer|reference)_declarator$/.test(declarator.type))
     declarator = declarator.lastNamedChild;
-  const declared = declarator?.type === "function_declarator" && declarator.childForFieldName("declarator");
+  let declared = declarator?.type === "function_declarator" && declarator.childForFieldName("declarator");
   const prototype = node.type !== "function_definition" || undefined;
   // In a function, `Lock lock(mutex);` is a variable.
   if (prototype && (!declared || declared.type === "parenthesized_declarator" || holder?.role === "function"))
     return null;
-  if (!declared) return {};
+  // `operator bool() const`
+  if (!declared)
+    return /\boperator\b/.test(declarator?.text ?? "") ? qualified(declarator?.text.split("(")[0]?.trim() ?? "") : {};
+  // `int (min)(int a)`, and a function that returns a pointer to one.
+  while (declared.type.endsWith("_declarator") && declared.lastNamedChild) {
+    if (declared.type === "function_declarator") declarator = declared;
+    declared = declared.childForFieldName("declarator") ?? declared.lastNamedChild;
+  }
   if (node.lastNamedChild?.type === "delete_method_clause") return null;
   // The body of a GoogleTest case is a method of its fixture.
-  const [, fixture, testName] = /^TEST(?:_[FP])?\((\w+),\s*(\w+)\)$/.exec(declarator?.text ?? "") ?? [];
+  const [, fixture, testName] = /^TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)$/.exec(declarator?.text ?? "") ?? [];
   if (testName) return { name: testName, owner: fixture };
   const named = qualified(declared.text);
   const isConstructor =
@@ -98,7 +106,8 @@ function describe(node: Node, name: string, holder: Definition | undefined): Des
 }
 
 function qualified(text: string): Description {
-  const [, owner, name = text] = /^(?:(.*)::)?\s*(operator\b.*|[~\w]+)(?:<.*>)?$/s.exec(text) ?? [];
+  const [, owner, name = text] =
+    /^(?:(.*?)::)??\s*(operator\b.*)$/s.exec(text) ?? /^(?:(.*)::)?\s*([~\w]+)(?:<.*>)?$/s.exec(text) ?? [];
   return { name, owner: owner || undefined };
 }
 

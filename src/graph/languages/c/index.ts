@@ -3,7 +3,7 @@ import type { Dialect } from "../tree-sitter/dialect.js";
 import { cFamily, cQuery } from "./family.js";
 
 const cppOnly =
-  /^[ \t]*(?:namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w+[^;\n]*$|(?:public|private):|using\s)|\bstd::/m;
+  /^[ \t]*(?:namespace\s+(?:[\w:]+\s*)?\{|template\s*<|class\s+\w[^;{\n]*(?:\{|$)|(?:public|private):|using\s)|\bstd::/m;
 
 export const c: Dialect = {
   ...cFamily,

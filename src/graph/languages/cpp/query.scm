@@ -5,7 +5,8 @@
 (declaration declarator: (reference_declarator)) @function
 (alias_declaration name: (_) @name type: (_) @type) @alias
 (base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @base)
-[(lambda_expression) (for_range_loop) (catch_clause) (template_parameter_list)] @scope
+[(lambda_expression) (for_range_loop) (catch_clause) (template_parameter_list) (if_statement) (while_statement)
+ (switch_statement)] @scope
 
 [(using_declaration) (namespace_alias_definition)] @import
 

@@ -32,13 +32,19 @@ export const csharp: Dialect = {
       string_literal: "literal",
     },
     keywords: { this: "this", base: "super" },
+    untyped: /^(?:var|dynamic|object)$/,
     wrappers: /^(?:Task|ValueTask)$/,
     imports,
-    exported: (_name, signature, holder) =>
-      /\b(?:public|protected|internal|namespace)\s/.test(signature) || holder === "interface",
+    exported,
     describe,
   },
 };
+
+/** A type outside any other is internal unless it says otherwise. */
+function exported(_name: string, signature: string, holder: string | undefined, node: Node): boolean {
+  if (/\b(?:public|protected|internal|namespace)\s/.test(signature) || holder === "interface") return true;
+  return (holder ?? "module") === "module" && node.type.endsWith("_declaration") && !/\bfile\s/.test(signature);
+}
 
 function imports(node: Node): ImportClause[] {
   const specifier = node.lastNamedChild?.text ?? "";
@@ -50,6 +56,6 @@ function imports(node: Node): ImportClause[] {
 function describe(node: Node): Description {
   const parameters = node.namedChildren.find((child) => child.type === "parameter_list");
   const first = parameters?.firstNamedChild;
-  if (!first?.text.startsWith("this ")) return { parameters };
-  return { parameters, owner: first.childForFieldName("type")?.text, alsoInPlace: true };
+  if (!first?.children.some((child) => child.text === "this")) return { parameters };
+  return { parameters, owner: first.childForFieldName("type")?.text, alsoInPlace: true, static: true };
 }

@@ -9,7 +9,7 @@
 (primary_constructor_base_type type: (_) @base)
 [(block) (lambda_expression) (anonymous_method_expression) (for_statement) (foreach_statement) (catch_clause)
  (using_statement) (delegate_declaration) (indexer_declaration) (operator_declaration) (conversion_operator_declaration)
- (arrow_expression_clause)] @scope
+ (arrow_expression_clause) (switch_section) (switch_expression_arm)] @scope
 
 (using_directive) @import
 

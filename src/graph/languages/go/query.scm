@@ -27,4 +27,6 @@
 (type_switch_statement alias: (_) @local value: (_) @after)
 
 (call_expression function: (_) @callee)
+(call_expression function: (index_expression operand: (_) @callee))
+(type_conversion_expression type: (generic_type type: (_) @callee))
 (composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @new)

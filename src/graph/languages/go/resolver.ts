@@ -1,16 +1,29 @@
-import { addTo } from "../../collections.js";
+import { posix } from "node:path";
+import { addTo, cached } from "../../collections.js";
 import type { Project } from "../language.js";
 import type { Resolver } from "../tree-sitter/dialect.js";
 import type { Detail } from "../tree-sitter/facts.js";
 import { filesNamed, folderOf, foldersAbove, joinPath } from "../tree-sitter/files.js";
 
+const localReplacement = /^[ \t]*(?:replace[ \t]+)?"?([^\s"]+)"?(?:[ \t]+v\S+)?[ \t]+=>[ \t]+"?(\.[^\s"]*)/gm;
+
 export function goResolver(project: Project<Detail>): Resolver {
   const packageOf = (file: string) => project.facts(file)?.detail.package ?? "";
-  const importable = new Map<string, string[]>();
+  const packages = new Map<string, Map<string, string[]>>();
   for (const path of project.paths) {
     if (path.endsWith(".go") && !path.endsWith("_test.go") && !["main", ""].includes(packageOf(path))) {
-      addTo(importable, folderOf(path), path);
+      addTo(
+        cached(packages, folderOf(path), () => new Map()),
+        packageOf(path),
+        path,
+      );
     }
+  }
+
+  /** Files that no build includes may be of another package. The real one is named for the folder, or is the largest. */
+  function filesIn(folder: string): string[] {
+    const byName = packages.get(folder) ?? new Map<string, string[]>();
+    return byName.get(posix.basename(folder)) ?? [...byName.values()].sort((a, b) => b.length - a.length)[0] ?? [];
   }
 
   // Module path to folder: as each folder's go.mod and go.work say, and for the repository as a whole.
@@ -21,9 +34,9 @@ export function goResolver(project: Project<Detail>): Resolver {
     const text = project.read(manifest) ?? "";
     const modules = declaredIn.get(folder) ?? new Map<string, string>();
     declaredIn.set(folder, modules);
-    const own = /^module\s+"?([^\s"]+)/m.exec(text)?.[1];
+    const own = /^[ \t]*module[\s(]+["`]?([^\s"`]+)/m.exec(text)?.[1];
     if (own) for (const map of [modules, anywhere]) map.set(own, folder);
-    for (const [, module = "", target = ""] of text.matchAll(/^\s*(?:replace\s+)?(\S+)(?: v\S+)?\s+=>\s+(\.\S*)/gm)) {
+    for (const [, module = "", target = ""] of text.matchAll(localReplacement)) {
       modules.set(module, joinPath(folder, target));
     }
   }
@@ -42,7 +55,7 @@ export function goResolver(project: Project<Detail>): Resolver {
     namespaceOf,
     module(importPath, file) {
       const folder = folderFor(importPath, file);
-      const files = (folder !== undefined && importable.get(folder)) || [];
+      const files = folder === undefined ? [] : filesIn(folder);
       return files[0] ? { files, namespace: namespaceOf(files[0]), name: packageOf(files[0]) } : undefined;
     },
   };

@@ -23,6 +23,7 @@ export const java: Dialect = {
       class_literal: "literal",
     },
     keywords: { this: "this", super: "super" },
+    untyped: /^var$/,
     imports: jvmImports,
     exported: (_name, signature, holder) =>
       /\b(?:public|protected)\s/.test(signature) || (holder === "interface" && !/\bprivate\s/.test(signature)),
@@ -33,5 +34,7 @@ export const java: Dialect = {
 export function jvmImports(node: Node): ImportClause[] {
   const [, specifier, alias] = /^import\s+(?:static\s+)?([^\s;]+)(?:\s+as\s+([^\s;]+))?/.exec(node.text) ?? [];
   if (!specifier) return [];
-  return [{ specifier, path: `${Step.root}.${specifier.replace(/\.\*$/, "")}`, as: alias ?? lastStep(specifier) }];
+  // Kotlin quotes a package's name where that is a keyword.
+  const path = specifier.replace(/`(\w+)`\./g, "$1.").replace(/\.\*$/, "");
+  return [{ specifier, path: `${Step.root}.${path}`, as: alias ?? lastStep(specifier) }];
 }

@@ -9,8 +9,9 @@ import { nameValue } from "./values.js";
 export function typeOf(draft: Draft, node: Node | null | undefined, scope: Scope): Ref {
   const of = (inner: Node | null | undefined) => typeOf(draft, inner, scope);
   switch (node?.type) {
-    case "TSTypeAnnotation":
     case "TSTypeOperator":
+      return node.operator === "readonly" ? of(node.typeAnnotation) : foreign;
+    case "TSTypeAnnotation":
     case "TSOptionalType":
     case "TSRestType":
       return of(node.typeAnnotation);
@@ -57,7 +58,7 @@ export function typeOf(draft: Draft, node: Node | null | undefined, scope: Scope
   }
 }
 
-function namesOf(node: Node): string[] {
+export function namesOf(node: Node): string[] {
   if (node.type === "TSQualifiedName") return [...namesOf(node.left), node.right.name];
   if (node.type === "MemberExpression") return [...namesOf(node.object), ...namesOf(node.property)];
   return [node.type === "Identifier" ? node.name : "this"];
@@ -114,7 +115,10 @@ interface Signature {
 function signatureOf(draft: Draft, { typeParameters, params, returnType }: Signature, outer: Scope): Ref {
   const scope = bindTypeParameters(draft, typeParameters, outer.block());
   const parameters = params.filter((each) => !isThisParameter(each));
-  const types = parameters.map((each) => typeOf(draft, annotationOf(each), scope));
+  const types = parameters.map((each) => {
+    const type = typeOf(draft, annotationOf(each), scope);
+    return each.type === "RestElement" ? draft.apply("element", type) : type;
+  });
   return draft.add(["function", typeOf(draft, returnType, scope), types]);
 }
 
@@ -123,7 +127,7 @@ export function signaturesOf(draft: Draft, signatures: TSSignature[], scope: Sco
   const members = new Map<string, Lazy>();
   for (const signature of signatures) {
     const key = signatureKey(signature);
-    if (key === undefined || members.has(key)) continue;
+    if (key === undefined || members.has(key) || ("kind" in signature && signature.kind === "set")) continue;
     members.set(key, () => {
       if ("typeAnnotation" in signature) return typeOf(draft, signature.typeAnnotation, scope);
       if ("kind" in signature && signature.kind === "get") return typeOf(draft, signature.returnType, scope);

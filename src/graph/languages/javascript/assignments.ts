@@ -34,7 +34,7 @@ export function visitAssignment(draft: Draft, node: AssignmentExpression, scope:
   } else if (object === "module.exports" || (object === "exports" && !scope.lookup(object))) {
     if (draft.format === "script") draft.format = "commonjs";
     // Compilers start a file with `exports.name = void 0`.
-    if (right.type !== "UnaryExpression") draft.exports.set(name, value);
+    if (right.type !== "UnaryExpression" || right.operator !== "void") draft.exports.set(name, value);
     visitNamedValue(draft, right, scope, { naming, receiver: { self: () => draft.imported("") } });
   } else if (object === "") {
     const binding = scope.lookup(name);
@@ -79,7 +79,7 @@ function visitMemberAssignment(draft: Draft, right: Node, scope: Scope, assignme
     });
   } else visit(draft, right, scope, expected);
   if (isNothing(right) && !declared) return;
-  // The owner may be hoisted from further down, and a member that is declared wins over one that is assigned.
+  // The owner may be declared further down, and a member that is declared wins over one that is assigned.
   draft.afterWalk.push(() => {
     const found = owner ?? ownerOf(object, scope);
     if (found && (defines || object === "this")) addMember(draft, found, naming.name, value);
@@ -90,7 +90,7 @@ function visitMemberAssignment(draft: Draft, right: Node, scope: Scope, assignme
 function ownerOf(path: string | undefined, scope: Scope): Owner | undefined {
   if (path === "this") return scope.frame.owner;
   const name = path?.replace(/\.prototype$/, "");
-  const symbol = name === undefined ? undefined : scope.lookup(name)?.symbol;
+  const symbol = name === undefined ? undefined : scope.lookupHoisted(name)?.symbol;
   return symbol === undefined ? undefined : { symbol, side: name === path ? "statics" : "instance" };
 }
 

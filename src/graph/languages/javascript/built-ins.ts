@@ -10,7 +10,7 @@ const visitsElement = names("every filter find findIndex findLast findLastIndex 
 /** What a method of an array, set, map or promise returns. */
 export function resultOfBuiltIn(container: Value & { kind: Container }, method: string): Value | undefined {
   if (givesElement.has(method)) return container.of();
-  if (givesItself.has(method)) return container;
+  if (givesItself.has(method) || (method === "entries" && container.kind === "map")) return container;
   return method === "values" ? { kind: "list", of: container.of } : undefined;
 }
 

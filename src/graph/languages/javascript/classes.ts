@@ -3,7 +3,7 @@ import { bindTypeParameters, isFunctionType, typeOf } from "./annotations.js";
 import type { Draft, Naming } from "./draft.js";
 import { receiverIn, visitFunction } from "./functions.js";
 import { documentedTypes } from "./jsdoc.js";
-import { type Lazy, lazy, type Scope } from "./scope.js";
+import { type Lazy, lazy, Scope } from "./scope.js";
 import { isFunction, isNothing, keyOf } from "./syntax.js";
 import { unknown } from "./terms.js";
 import { valueOfNode } from "./values.js";
@@ -40,7 +40,7 @@ export function visitClass(draft: Draft, node: Class, outer: Scope, naming: Nami
   for (const element of node.body.body) {
     if (element.type === "TSIndexSignature") continue;
     if (element.type === "StaticBlock") {
-      visitChildren(draft, element, scopes.statics.block());
+      visitChildren(draft, element, new Scope({ ...scopes.statics.frame, returns: [] }, scopes.statics, true));
       continue;
     }
     const side = element.static ? "statics" : "instance";
@@ -71,7 +71,8 @@ function visitMethod(draft: Draft, node: MethodDefinition, scope: Scope, naming:
     if (parameter.type !== "TSParameterProperty") return;
     const pattern = parameter.parameter.type === "AssignmentPattern" ? parameter.parameter.left : parameter.parameter;
     if (pattern.type !== "Identifier") return;
-    const member: Naming = { name: pattern.name, kind: "method", span: parameter };
+    const memberOf = parameter.accessibility === "private" ? undefined : scope.frame.from;
+    const member: Naming = { name: pattern.name, kind: "method", span: parameter, memberOf };
     const is = parameters[position] as Lazy;
     const field = isFunctionType(pattern.typeAnnotation) ? callableField(draft, member, scope, is) : is;
     draft.symbolAt(scope.frame.from).instance?.set(pattern.name, field);

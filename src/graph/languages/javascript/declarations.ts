@@ -9,7 +9,7 @@ import type {
   TSTypeAliasDeclaration,
   VariableDeclaration,
 } from "oxc-parser";
-import { bindTypeParameters, isFunctionType, signatureKey, signaturesOf, typeOf } from "./annotations.js";
+import { bindTypeParameters, isFunctionType, namesOf, signatureKey, signaturesOf, typeOf } from "./annotations.js";
 import { visitClass } from "./classes.js";
 import { type Draft, membersOf, type Naming } from "./draft.js";
 import { visitFunction } from "./functions.js";
@@ -18,7 +18,7 @@ import { visitModuleStatement } from "./modules.js";
 import { visitNamedValue } from "./objects.js";
 import { type Lazy, lazy, Scope } from "./scope.js";
 import { isFunction, isNothing, keyOf, pathOf, requiredBy, unwrap } from "./syntax.js";
-import { foreign, typeKey, unknown } from "./terms.js";
+import { foreign, type Ref, typeKey, unknown } from "./terms.js";
 import { valueOfNode } from "./values.js";
 import { visit } from "./walk.js";
 
@@ -51,11 +51,22 @@ export function visitDeclaration(draft: Draft, node: Node, scope: Scope, span: S
     case "TSEnumDeclaration": {
       const naming: Naming = { name: node.id.name, kind: "enum", span };
       const symbol = draft.declare(naming, scope, node.body.start, () => foreign);
+      for (const { initializer } of node.body.members) visit(draft, initializer, scope.within({ from: symbol }));
       return [bind(node.id.name, symbol)];
     }
     case "TSModuleDeclaration": {
       const name = node.id.type === "Identifier" ? node.id.name : draft.text.slice(node.id.start, node.id.end);
-      return [bind(name, visitNamespace(draft, node, scope, { name, kind: "module", span }))];
+      const symbol = visitNamespace(draft, node, scope, { name, kind: "module", span });
+      // `namespace A.B` is a member `B` of `A`.
+      const [first = name, ...rest] = node.id.type === "TSQualifiedName" ? namesOf(node.id) : [];
+      const nest = (inner: Ref, member: string) => draft.object(new Map([[member, () => inner]]));
+      return [
+        bind(
+          first,
+          symbol,
+          lazy(() => rest.reduceRight(nest, draft.symbol(symbol))),
+        ),
+      ];
     }
     default:
       return [];
@@ -72,7 +83,8 @@ export function visitVariables(draft: Draft, node: VariableDeclaration, scope: S
       ? lazy(() => typeOf(draft, id.typeAnnotation, scope))
       : documentedTypes(draft, own.start, scope)?.get("@type");
     if (id.type === "Identifier" && !each) {
-      declareVariable(draft, { id, init, span: own, declared }, scope, target);
+      const isRepeat = node.kind === "var" && !init && !declared && target.own(id.name);
+      if (!isRepeat) declareVariable(draft, { id, init, span: own, declared }, scope, target);
       return id.name;
     }
     visit(draft, init, scope, declared);
@@ -144,12 +156,16 @@ export function bindPattern(draft: Draft, node: Node | null, scope: Scope, targe
     case "RestElement":
       return bind(node.argument, value);
     case "ArrayPattern":
-      return node.elements.flatMap((element) =>
-        bind(element, element?.type === "RestElement" ? value : () => draft.apply("element", value())),
+      return node.elements.flatMap((element, at) =>
+        bind(
+          element,
+          element?.type === "RestElement" ? value : () => draft.apply(at === 1 ? "second" : "element", value()),
+        ),
       );
     case "ObjectPattern":
       return node.properties.flatMap((property) => {
         if (property.type === "RestElement") return bind(property, value);
+        if (property.computed) visit(draft, property.key, scope);
         const name = keyOf(property.key, property.computed);
         return bind(property.value, () => (name === undefined ? unknown : draft.member(value(), name)));
       });
@@ -196,7 +212,7 @@ function declareSignatures(draft: Draft, signatures: TSSignature[], scope: Scope
     if (name === undefined || !isCallable) continue;
     const overloads = symbols.get(name);
     if (overloads !== undefined) {
-      draft.symbolAt(overloads).fact.endLine = draft.parsed.lineOf(signature.end - 1);
+      draft.addOverload(overloads, signature, signature.end);
       continue;
     }
     const naming: Naming = { name, kind: "method", span: signature, memberOf: scope.frame.from };
@@ -218,16 +234,18 @@ function visitNamespace(
   const symbol = draft.declare(naming, outer, node.body?.start ?? node.end, is);
   const scope = new Scope({ from: symbol }, outer, true);
   for (const statement of node.body?.body ?? []) {
-    const first = draft.symbols.length;
     if (statement.type === "ExportNamedDeclaration") {
       visitModuleStatement(draft, statement, scope, exports);
-      if (draft.symbols[first]) draft.symbolAt(first).memberOf = symbol;
     } else if (node.declare && /Declar/.test(statement.type)) {
       // Everything in an ambient namespace is exported.
       for (const name of visitDeclaration(draft, statement, scope, statement)) {
         exports.set(name, () => scope.own(name)?.value());
       }
     } else visit(draft, statement, scope);
+  }
+  for (const name of exports.keys()) {
+    const member = draft.symbols[scope.own(name)?.symbol ?? -1];
+    if (member) member.memberOf = symbol;
   }
   return symbol;
 }

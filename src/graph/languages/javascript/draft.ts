@@ -116,10 +116,6 @@ export class Draft {
   /** `bodyStart` is where the signature ends. */
   declare({ name, kind, span, container, memberOf }: Naming, scope: Scope, bodyStart: number, is: Lazy): number {
     const { lineOf } = this.parsed;
-    const signature = this.text
-      .slice(span.start, Math.min(bodyStart, span.start + 4 * longestSignature))
-      .replace(/\s+/g, " ")
-      .replace(/ ?(=>|=|;|,)? ?$/, "");
     const doc = this.commentsAbove(span.start)[0];
     const fact: SymbolFact = {
       name,
@@ -128,10 +124,27 @@ export class Draft {
       startLine: lineOf(span.start),
       endLine: lineOf(span.end - 1),
       docLine: doc && lineOf(doc.start),
-      signature: signature.length > longestSignature ? `${signature.slice(0, longestSignature)}...` : signature,
+      signature: this.signatureAt(span.start, bodyStart),
       exported: false,
     };
     return this.symbols.push({ fact, memberOf, is }) - 1;
+  }
+
+  /** Extends a symbol over a later overload. Its implementation has no `signatureEnd`, since callers never see it. */
+  addOverload(symbol: number, span: Span, signatureEnd?: number): void {
+    const { fact } = this.symbolAt(symbol);
+    fact.endLine = this.parsed.lineOf(span.end - 1);
+    if (signatureEnd === undefined) return;
+    fact.overloads ??= [];
+    fact.overloads.push(this.signatureAt(span.start, signatureEnd));
+  }
+
+  private signatureAt(start: number, end: number): string {
+    const signature = this.text
+      .slice(start, Math.min(end, start + 4 * longestSignature))
+      .replace(/\s+/g, " ")
+      .replace(/ ?(=>|=|;|,)? ?$/, "");
+    return signature.length > longestSignature ? `${signature.slice(0, longestSignature)}...` : signature;
   }
 
   symbolAt(index: number): DraftSymbol {
@@ -151,9 +164,11 @@ export class Draft {
     for (let index = countUpTo(this.commentEnds, offset) - 1, below = offset; index >= 0; index--) {
       const comment = this.parsed.comments[index] as Comment;
       if (below - comment.end > 100 || !/^[ \t\r]*\n?[ \t]*$/.test(this.text.slice(comment.end, below))) break;
-      if (comment.type === "Block") return found.length > 0 ? found.reverse() : [comment];
-      const endsALineOfCode = /\S[ \t]*$/.test(this.text.slice(Math.max(0, comment.start - 40), comment.start));
+      const endsALineOfCode =
+        /\S[ \t]*$/.test(this.text.slice(Math.max(0, comment.start - 40), comment.start)) &&
+        this.text.slice(comment.end, below).includes("\n");
       if (endsALineOfCode) break;
+      if (comment.type === "Block") return found.length > 0 ? found.reverse() : [comment];
       found.push(comment);
       below = comment.start;
     }

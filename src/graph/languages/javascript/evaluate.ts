@@ -102,14 +102,14 @@ export class Evaluator {
       case "type":
         return this.instance(this.value(unit, term[1]), term[0]);
       case "element":
+      case "second":
         return this.find(this.value(unit, term[1]), (part) => {
-          if (part.kind === "list") return part.of();
+          if (part.kind === "list" || (part.kind === "entry" && term[0] === "second")) return part.of();
+          if (part.kind === "map") return { kind: "entry", of: part.of };
           return part.kind === "object" ? this.own(part.unit, part.members, indexKey) : undefined;
         });
-      case "awaited": {
-        const value = this.value(unit, term[1]);
-        return this.find(value, (part) => (part.kind === "promise" ? part.of() : undefined), unknown) ?? value;
-      }
+      case "awaited":
+        return this.awaited(this.value(unit, term[1]));
       case "function":
         return { kind: "function", unit, returns: term[1], parameters: term[2] };
       case "object":
@@ -119,6 +119,11 @@ export class Evaluator {
       default:
         return { kind: term[0], of: () => this.value(unit, term[1] as Ref) };
     }
+  }
+
+  private awaited(value: Value): Value {
+    if (value.kind === "union") return unionOf(value.of.map((each) => this.awaited(each)));
+    return this.find(value, (part) => (part.kind === "promise" ? part.of() : undefined), unknown) ?? value;
   }
 
   /** A variable that only renames a module or another symbol is that module or symbol. */

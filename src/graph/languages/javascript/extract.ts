@@ -10,7 +10,7 @@ export function extractScript(file: string, text: string): FileFacts<ScriptDetai
   const parsed = parseScript(file, text);
   const [error] = parsed.errors;
   if (error && parsed.program.body.length === 0) {
-    throw new Error(`syntax error at line ${parsed.lineOf(error.labels[0]?.start ?? 0)}: ${error.message}`);
+    throw new SyntaxError(`syntax error at line ${parsed.lineOf(error.labels[0]?.start ?? 0)}: ${error.message}`);
   }
   const draft = new Draft(text, parsed, !/\.[cm]?tsx?$/.test(file));
   const scope = new Scope({ from: -1 });
@@ -30,7 +30,7 @@ export function extractScript(file: string, text: string): FileFacts<ScriptDetai
   const exports = membersOf(draft.exports);
   const main = draft.main?.();
   const reachableTerms = draft.terms.length;
-  markExported(draft, main === undefined ? Object.values(exports) : [main, ...Object.values(exports)]);
+  markExported(draft, [...rootsOf(draft, main, declarations), ...Object.values(exports)]);
 
   const calls: ScriptDetail["calls"] = [];
   for (const { from, callee, at } of draft.calls) {
@@ -68,6 +68,14 @@ function mayNameAFunction(draft: Draft, ref: Ref, depth = 0): boolean {
   if (term?.[0] === "member") return depth === 0 && mayNameAFunction(draft, term[1], 1);
   if (term?.[0] === "symbol") return depth > 0 || draft.symbolAt(term[1]).fact.kind === "function";
   return term?.[0] === "import" || term?.[0] === "module" || (term?.[0] === "new" && depth > 0);
+}
+
+/** What `module.exports` is. After `var api = module.exports = {…}` that is the variable and its literal. */
+function rootsOf(draft: Draft, main: Ref | undefined, declarations: Declaration[]): Ref[] {
+  if (main === undefined) return [];
+  const term = draft.terms[main];
+  const held = term?.[0] === "symbol" ? declarations[term[1]]?.is : undefined;
+  return held !== undefined && draft.terms[held]?.[0] === "object" ? [main, held] : [main];
 }
 
 function markExported(draft: Draft, exported: Ref[]) {

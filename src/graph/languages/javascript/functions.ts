@@ -27,7 +27,7 @@ export function visitFunction(draft: Draft, node: AnyFunction, outer: Scope, pla
   const parameters: Lazy[] = [];
   const signature = lazy(() => draft.add(["function", returned(), parameters.map((parameter) => parameter())]));
   const symbol = overloads ?? (naming && draft.declare(naming, outer, node.body?.start ?? node.end, signature));
-  if (overloads !== undefined) draft.symbolAt(overloads).fact.endLine = draft.parsed.lineOf(node.end - 1);
+  if (overloads !== undefined) draft.addOverload(overloads, naming?.span ?? node, node.body ? undefined : node.end);
   const value = symbol === undefined ? signature : () => draft.symbol(symbol);
   draft.values.set(node, value);
 

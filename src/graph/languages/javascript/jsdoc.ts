@@ -3,11 +3,13 @@ import type { Draft } from "./draft.js";
 import { type Lazy, lazy, type Scope } from "./scope.js";
 import { foreign, type Ref, receiver, typeKey, unknown } from "./terms.js";
 
+const longestType = 1000;
 /** A type in braces, which may hold one more level of them. */
 const braced = String.raw`\s*\{((?:[^{}]|\{[^{}]*\})*)\}`;
 const tagPattern = new RegExp(String.raw`@(param|returns?|type)${braced}[ \t]*\[?([\w$.]*)`, "g");
 const typedefPattern = new RegExp(String.raw`@typedef${braced}\s*([\w$]+)`, "g");
-const importPattern = /@import\s+([\w$]+)?[\s,]*(?:\{([^{}]*)\})?\s*from\s*["']([^"']+)["']/g;
+const importPattern =
+  /@import\s(?:\s*([\w$]+)\b)?[\s,]*(?:(?:\{([^{}]*)\}|\*\s*as\s+([\w$]+)\b)\s*)?from\s*["']([^"']+)["']/g;
 
 /** The types in the JSDoc comment above `offset`, under `@returns`, `@type`, and each parameter's name. */
 export function documentedTypes(draft: Draft, offset: number, scope: Scope): Map<string, Lazy> | undefined {
@@ -33,7 +35,10 @@ export function bindDocumentedTypes(draft: Draft, scope: Scope): void {
       scope.bind(typeKey(name), binding);
       draft.exports.set(typeKey(name), binding.value);
     }
-    for (const [, main, list = "", specifier = ""] of value.includes("@import") ? value.matchAll(importPattern) : []) {
+    for (const [, main, list = "", all, specifier = ""] of value.includes("@import")
+      ? value.matchAll(importPattern)
+      : []) {
+      if (all && !scope.own(all)) scope.bind(all, { value: () => draft.imported(specifier) });
       const entries = [...(main ? [["default", main]] : []), ...list.split(",").map((each) => each.match(/[\w$]+/g))];
       for (const words of entries) {
         if (!words) continue;
@@ -46,10 +51,12 @@ export function bindDocumentedTypes(draft: Draft, scope: Scope): void {
 }
 
 function parseType(draft: Draft, source: string, scope: Scope): Ref {
+  if (source.length > longestType) return unknown;
   const text = source.trim().replace(/^[?!]|[?=]$/g, "");
   const alternatives = splitOutsideBrackets(text, "|");
   if (alternatives.length > 1) return draft.union(alternatives.map((each) => parseType(draft, each, scope)));
   if (text.endsWith("[]")) return draft.contain("list", parseType(draft, text.slice(0, -2), scope));
+  if (/^\(.*\)$/s.test(text) && !text.includes("=>")) return parseType(draft, text.slice(1, -1), scope);
   if (text === "this") return receiver;
   if (/^(any|unknown|[oO]bject)$/.test(text)) return unknown;
   if (/^(string|number|boolean|bigint|symbol|null|undefined|void|["'].*)$/.test(text)) return foreign;

@@ -1,11 +1,9 @@
-import { createRequire } from "node:module";
 import { posix } from "node:path";
 import { addTo } from "../../collections.js";
+import { listOf, objectOf, readJsonc, type Settings, textOf, textsOf } from "../../settings.js";
 import type { Project } from "../language.js";
 
-type Json = Record<string, unknown>;
-
-export interface Package extends Json {
+export interface Package extends Settings {
   dir: string;
   imports?: object;
 }
@@ -54,23 +52,19 @@ export function aliasesFor(project: Project, dir: string): Aliases {
   return project.shared(`aliases ${path}`, () => {
     // A "solution" config holds no options, and only refers to the configs that do.
     const referred = listOf(readJson(project, path).references)
-      .map((reference) => posix.join(dir, String(objectOf(reference).path)))
+      .map((reference) => posix.join(dir, textOf(objectOf(reference).path) ?? ""))
       .filter((each) => posix.dirname(each) === dir && project.paths.has(each));
-    const options: Options = Object.assign(
-      {},
-      ...[...referred.reverse(), path].map((each) => optionsOf(project, each, [])),
-    );
-    const located = (base: string, value: unknown) => {
-      const text = String(value);
-      return text.startsWith(configDir)
-        ? posix.join(dir, text.slice(configDir.length), ".")
-        : posix.join(base, text, ".");
+    const options = optionsOf(project, [path, ...referred]);
+    const located = (base: string, text: string) =>
+      text.startsWith(configDir) ? posix.join(dir, text.slice(configDir.length), ".") : posix.join(base, text, ".");
+    const folder = (name: string) => {
+      const text = textOf(options[name]?.value);
+      return text === undefined ? undefined : located(options[name]?.dir ?? dir, text);
     };
-    const folder = (name: string) => options[name] && located(options[name].dir, options[name].value);
     const base = folder("baseUrl") ?? options.paths?.dir ?? dir;
     const patterns = Object.entries(objectOf(options.paths?.value));
     return {
-      paths: Object.fromEntries(patterns.map(([key, list]) => [key, listOf(list).map((each) => located(base, each))])),
+      paths: Object.fromEntries(patterns.map(([key, list]) => [key, textsOf(list).map((each) => located(base, each))])),
       baseUrl: folder("baseUrl"),
       outDir: folder("outDir"),
       rootDir: folder("rootDir"),
@@ -83,16 +77,23 @@ const configDir = `\${configDir}`;
 /** Each compiler option, with the folder of the config that set it. */
 type Options = Record<string, { value: unknown; dir: string }>;
 
-function optionsOf(project: Project, path: string, extenders: string[]): Options {
-  if (extenders.includes(path)) return {};
-  const dir = posix.dirname(path);
-  const config = readJson(project, path);
-  const inherited = listOf(config.extends).map((base) => {
-    const found = extendedConfig(project, dir, String(base));
-    return found ? optionsOf(project, found, [...extenders, path]) : {};
-  });
-  const own = Object.entries(objectOf(config.compilerOptions)).map(([name, value]) => [name, { value, dir }]);
-  return Object.assign({}, ...inherited, Object.fromEntries(own));
+/** The first config wins, and each wins over those that it extends, of which the last wins. */
+function optionsOf(project: Project, configs: string[]): Options {
+  const options: Options = Object.create(null);
+  const seen = new Set<string>();
+  const pending = configs.toReversed();
+  for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+    if (seen.has(path)) continue;
+    seen.add(path);
+    const dir = posix.dirname(path);
+    const config = readJson(project, path);
+    for (const [name, value] of Object.entries(objectOf(config.compilerOptions))) options[name] ??= { value, dir };
+    for (const base of textsOf(config.extends)) {
+      const found = extendedConfig(project, dir, base);
+      if (found) pending.push(found);
+    }
+  }
+  return options;
 }
 
 function extendedConfig(project: Project, dir: string, specifier: string): string | undefined {
@@ -109,16 +110,6 @@ export function splitPackageName(specifier: string): { name: string; subpath: st
   return { name, subpath: `.${rest}` };
 }
 
-/** Comments and trailing commas are allowed, and of a damaged file the readable part is used. */
-function readJson(project: Project, path: string): Json {
-  const { parse }: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser");
-  return objectOf(parse(project.read(path) ?? ""));
-}
-
-function objectOf(value: unknown): Json {
-  return typeof value === "object" && value !== null ? (value as Json) : {};
-}
-
-function listOf(value: unknown): unknown[] {
-  return value === undefined ? [] : [value].flat();
+function readJson(project: Project, path: string): Settings {
+  return readJsonc(project.read(path) ?? "");
 }

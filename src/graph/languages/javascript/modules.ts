@@ -1,10 +1,11 @@
 import type { ExportDefaultDeclaration, ExportNamedDeclaration, ImportDeclaration, Node } from "oxc-parser";
+import { namesOf } from "./annotations.js";
 import { declareVariable, visitDeclaration } from "./declarations.js";
 import type { Draft } from "./draft.js";
-import type { Scope } from "./scope.js";
+import { lazy, type Scope } from "./scope.js";
 import { keyOf } from "./syntax.js";
-import { typeKey, unknown } from "./terms.js";
-import { valueOfNode } from "./values.js";
+import { typeKey } from "./terms.js";
+import { nameValue, valueOfNode } from "./values.js";
 import { visit } from "./walk.js";
 
 type Exports = Draft["exports"];
@@ -35,7 +36,9 @@ export function visitModuleStatement(draft: Draft, node: Node, scope: Scope, exp
       const { moduleReference: reference } = node;
       const specifier = reference.type === "TSExternalModuleReference" ? reference.expression.value : undefined;
       if (specifier) draft.addImport(specifier, node.start);
-      scope.bind(node.id.name, { value: () => (specifier ? draft.imported(specifier) : unknown) });
+      const [first = "", ...rest] = specifier ? [] : namesOf(reference);
+      const aliased = () => rest.reduce((object, name) => draft.member(object, name), nameValue(draft, first, scope));
+      scope.bind(node.id.name, { value: lazy(() => (specifier ? draft.imported(specifier) : aliased())) });
     }
   }
 }
@@ -57,7 +60,10 @@ function bindImports(draft: Draft, { source, specifiers }: ImportDeclaration, sc
 
 function visitNamedExport(draft: Draft, node: ExportNamedDeclaration, scope: Scope, exports: Exports) {
   const { declaration, source } = node;
-  if (declaration?.type === "TSImportEqualsDeclaration") visitModuleStatement(draft, declaration, scope, exports);
+  if (declaration?.type === "TSImportEqualsDeclaration") {
+    visitModuleStatement(draft, declaration, scope, exports);
+    exportLocal(declaration.id.name, declaration.id.name, scope, exports);
+  }
   for (const name of declaration ? visitDeclaration(draft, declaration, scope, node) : []) {
     exports.set(name, () => scope.own(name)?.value());
   }

@@ -17,17 +17,24 @@ interface ObjectPlace extends Pick<Naming, "container" | "memberOf">, Pick<Funct
 export function visitObject(draft: Draft, node: ObjectExpression, scope: Scope, place: ObjectPlace) {
   const { container, memberOf, hasSymbols } = place;
   const members = new Map<string, Lazy>();
-  const spreads: Node[] = [];
-  const object = lazy(() =>
-    draft.object(members, spreads.map((spread) => valueOfNode(draft, spread, scope)).reverse()),
-  );
+  // Each spread, and the properties before it, lie under whatever comes later.
+  const layers: Lazy[] = [];
+  let latest = new Map<string, Lazy>();
+  const object = lazy(() => draft.object(latest, layers.map((layer) => layer()).reverse()));
+  function define(name: string, value: Lazy) {
+    members.set(name, value);
+    latest.set(name, value);
+  }
   draft.values.set(node, object);
   const receiver = place.receiver ?? { self: place.expected ? () => draft.merge([expectedType(), object()]) : object };
   const expectedType = place.expected as Lazy;
 
   for (const property of node.properties) {
     if (property.type === "SpreadElement") {
-      spreads.push(property.argument);
+      const earlier = latest;
+      latest = new Map();
+      if (earlier.size > 0) layers.push(() => draft.object(earlier));
+      layers.push(() => valueOfNode(draft, property.argument, scope));
       visit(draft, property.argument, scope);
       continue;
     }
@@ -35,7 +42,7 @@ export function visitObject(draft: Draft, node: ObjectExpression, scope: Scope, 
     const name = keyOf(property.key, property.computed);
     if (name === undefined || property.value.type === "Literal") {
       visit(draft, property.value, scope);
-      if (name !== undefined) members.set(name, () => foreign);
+      if (name !== undefined) define(name, () => foreign);
       continue;
     }
     const expected = place.expected && (() => draft.member(expectedType(), name));
@@ -44,8 +51,7 @@ export function visitObject(draft: Draft, node: ObjectExpression, scope: Scope, 
     else if (isFunction(property.value)) visitFunction(draft, property.value, scope, { expected, receiver });
     else visit(draft, property.value, scope, expected);
     const value = () => valueOfNode(draft, property.value, scope);
-    if (property.kind !== "set")
-      members.set(name, property.kind === "get" ? () => draft.apply("result", value()) : value);
+    if (property.kind !== "set") define(name, property.kind === "get" ? () => draft.apply("result", value()) : value);
   }
   return members;
 }

@@ -59,9 +59,14 @@ function parseAs(file: string, code: string, dialect: Dialect) {
   }
 }
 
+/** Markup in which a `<script>` is not the component's own. */
+const closers: Record<string, string> = { "<!--": "-->", "<svelte:head>": "</svelte:head>" };
+const otherLanguage =
+  /\stype=["']?(?!["']|module|text\/babel|\w+\/(?:java|type)script)|\slang=["']?(?!["']|(?:[jt]sx?|(?:java|type)script|babel)\b)/;
+
 /** Blanks everything outside the `<script>` elements, so that offsets and lines stay true. */
 function scriptsOfComponent(text: string): { code: string; lang: Dialect["lang"] } {
-  const opening = /<!--|<script((?:\s(?:"[^"]*"|'[^']*'|[^"'<>])*)?)>/g;
+  const opening = /<!--|<svelte:head>|\{@html\s*`|(?<![^\s>])<script((?:\s(?:"[^"]*"|'[^']*'|[^"'<>]){0,1000})?)>/g;
   const blank = (from: number, to?: number) => text.slice(from, to).replace(/[^\n]/g, " ");
   let code = "";
   let lang: Dialect["lang"] = "jsx";
@@ -69,11 +74,11 @@ function scriptsOfComponent(text: string): { code: string; lang: Dialect["lang"]
     const attributes = tag[1];
     if (attributes?.endsWith("/")) continue;
     const start = opening.lastIndex;
-    const end = text.indexOf(attributes === undefined ? "-->" : "</script", start);
+    const end = text.indexOf(attributes === undefined ? (closers[tag[0]] ?? "`") : "</script", start);
     if (end < 0) break;
     opening.lastIndex = end;
-    if (attributes === undefined || /\btype=["']?(?!["']|module|\w+\/(?:java|type)script)/.test(attributes)) continue;
-    const typed = /\blang=["']?(tsx|ts|typescript)\b/.exec(attributes)?.[1];
+    if (attributes === undefined || otherLanguage.test(attributes)) continue;
+    const typed = /\slang=["']?(tsx|ts|typescript)\b/.exec(attributes)?.[1];
     if (typed) lang = typed === "tsx" ? "tsx" : "ts";
     code += blank(code.length, start) + text.slice(start, end);
   }

@@ -1,4 +1,6 @@
+import { isBuiltin } from "node:module";
 import { posix } from "node:path";
+import { objectOf } from "../../settings.js";
 import type { Project } from "../language.js";
 import { scriptExtensions } from "./extensions.js";
 import { aliasesFor, nearestPackage, type Package, packagesNamed, splitPackageName } from "./manifests.js";
@@ -13,15 +15,24 @@ export interface Resolution {
  * because `node_modules` and build output are usually absent.
  */
 export function resolveSpecifier(project: Project, from: string, written: string): Resolution | undefined {
-  const specifier = written.replace(/\?.*$/, "");
+  const specifier = written.replace(/\?.*/s, "");
   const dir = posix.dirname(from);
   if (/^\.\.?(\/|$)/.test(specifier)) {
-    const path = posix.join(dir, specifier);
-    return project.shared(`at ${path}`, () => atPath(project, path));
+    const path = posix.join(dir, specifier, /(^|\/)\.\.?$/.test(specifier) ? "/" : "");
+    const resolution = project.shared(`at ${path}`, () => atPath(project, path));
+    return resolution && { ...resolution, target: twinFor(project, from, path, resolution.target) };
   }
   if (specifier.startsWith("node:")) return undefined;
   const root = configRoot(project, dir);
   return project.shared(`resolve ${root}\0${specifier}`, () => resolveBare(project, root, specifier));
+}
+
+/** Where a source and its compiled file lie side by side, TypeScript reads the source and Node the other. */
+function twinFor({ paths }: Project, from: string, named: string, target: string): string {
+  const isTyped = /\.[cm]?tsx?$/.test(from);
+  if (!isTyped && target === named) return target;
+  const twin = isTyped ? target.replace(/(?<=\.[cm]?)js(x?)$/, "ts$1") : target.replace(/\.tsx?$/, ".js");
+  return twin !== target && paths.has(twin) ? twin : target;
 }
 
 function atPath(project: Project, path: string): Resolution | undefined {
@@ -43,7 +54,12 @@ function resolveBare(project: Project, root: string, specifier: string): Resolut
     if (resolution) return resolution;
   }
   const own = nearestPackage(project, root);
-  if (specifier.startsWith("#")) return own && firstEntry(project, own, matchPatterns(own.imports ?? {}, specifier));
+  if (specifier.startsWith("#")) {
+    const targets = matchPatterns(own?.imports ?? {}, specifier);
+    const other = targets.find((target) => !/^[.#]/.test(target));
+    return (own && firstEntry(project, own, targets)) ?? (other ? resolveBare(project, root, other) : undefined);
+  }
+  if (isBuiltin(specifier)) return undefined;
 
   const { name, subpath } = splitPackageName(specifier);
   const candidates = own?.name === name ? [own] : packagesNamed(project, name);
@@ -95,8 +111,8 @@ function inPackage(project: Project, found: Package, subpath: string): Resolutio
   const { exports } = found;
   const isMap = typeof exports === "object" && Object.keys(exports ?? {}).some((key) => key.startsWith("."));
   const entries = matchPatterns(isMap ? (exports as object) : { ".": exports }, subpath);
-  if (subpath === ".") entries.push(...stringsIn([found.source, found.module, found.main, found.types]));
-  const resolution = firstEntry(project, found, [...entries, subpath]);
+  const main = subpath === "." ? stringsIn([found.source, found.module, found.main, found.types]) : [];
+  const resolution = firstEntry(project, found, [...entries, ...main, subpath]);
   return resolution ?? guessed(probe(project, posix.join(found.dir, "src", subpath)));
 }
 
@@ -126,20 +142,22 @@ function builtFrom(project: Project, path: string): Resolution | undefined {
 
 /** The targets of the key that matches best, as in tsconfig's `paths` and package.json's `exports` and `imports`. */
 function matchPatterns(patterns: object, specifier: string): string[] {
-  let best: { prefix: string; targets: string[] } | undefined;
+  let best: { prefix: string; suffix: string; targets: string[] } | undefined;
   for (const [pattern, value] of Object.entries(patterns)) {
     if (pattern === specifier) return stringsIn(value);
     const [prefix = "", suffix] = pattern.split("*");
     if (suffix === undefined || !specifier.startsWith(prefix) || !specifier.endsWith(suffix)) continue;
-    if (best && best.prefix.length >= prefix.length) continue;
+    if (best && (best.prefix.length - prefix.length || best.suffix.length - suffix.length) >= 0) continue;
     const matched = specifier.slice(prefix.length, specifier.length - suffix.length);
-    best = { prefix, targets: stringsIn(value).map((target) => target.replaceAll("*", () => matched)) };
+    best = { prefix, suffix, targets: stringsIn(value).map((target) => target.replaceAll("*", () => matched)) };
   }
   return best?.targets ?? [];
 }
 
+const deepestCondition = 20;
+
 /** Every target, under any condition. */
-function stringsIn(value: unknown): string[] {
+function stringsIn(value: unknown, depth = 0): string[] {
   if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+  return depth > deepestCondition ? [] : Object.values(objectOf(value)).flatMap((each) => stringsIn(each, depth + 1));
 }

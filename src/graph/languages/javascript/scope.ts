@@ -40,6 +40,8 @@ export interface Frame {
 
 export class Scope {
   private bindings?: Map<string, Binding>;
+  /** For each function that is declared here, what visits it ahead of its turn. */
+  private ahead?: Map<string, () => void>;
   /** Where `var` declarations go. */
   readonly hoisted: Scope;
 
@@ -67,6 +69,17 @@ export class Scope {
   bind(name: string, binding: Binding): void {
     this.bindings ??= new Map();
     this.bindings.set(name, binding);
+  }
+
+  announce(name: string, visit: () => void): void {
+    this.ahead ??= new Map();
+    this.ahead.set(name, visit);
+  }
+
+  /** For use during the walk: it also finds a function that is declared further down. */
+  lookupHoisted(name: string): Binding | undefined {
+    if (!this.own(name)) this.ahead?.get(name)?.();
+    return this.own(name) ?? this.parent?.lookupHoisted(name);
   }
 
   lookup(name: string): Binding | undefined {

@@ -29,9 +29,12 @@ export type Term =
   | ["object", members: Members, bases: Ref[]]
   | ["union", of: Ref[]];
 
-/** `type` is a name used as a type: an instance if it names a class, and otherwise itself. */
-export type Operation = "result" | "new" | "type" | "element" | "awaited";
-export type Container = "list" | "map" | "promise";
+/**
+ * `type` is a name used as a type: an instance if it names a class, and otherwise itself.
+ * `second` is the element at index 1, which in a map's entry is the value.
+ */
+export type Operation = "result" | "new" | "type" | "element" | "second" | "awaited";
+export type Container = "list" | "map" | "entry" | "promise";
 
 /** Every file's terms start with these. */
 export const [unknown, foreign, receiver] = [0, 1, 2];

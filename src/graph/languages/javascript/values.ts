@@ -95,7 +95,7 @@ export function resultOfCall(draft: Draft, node: CallExpression | NewExpression,
     return namedType(draft, [path], (at) => typeOf(draft, node.typeArguments?.params[at], scope), scope);
   }
   if (/^Object\.(freeze|seal|create)$/.test(path)) return argument(0);
-  if (path === "Object.assign") return draft.merge(node.arguments.map((_, at) => argument(at)));
+  if (path === "Object.assign") return draft.merge(node.arguments.map((_, at) => argument(at)).reverse());
   if (path === "Promise.resolve") return draft.contain("promise", argument(0));
   if (path === "Object.values" || (path === "Array.from" && node.arguments.length === 1)) {
     return draft.contain("list", draft.apply("element", argument(0)));

@@ -33,8 +33,10 @@ export function visit(draft: Draft, node: Node | null | undefined, scope: Scope,
     case "NewExpression":
       visitCall(draft, node, scope);
       break;
-    case "VariableDeclaration":
     case "FunctionDeclaration":
+      if (!draft.values.has(node)) visitDeclaration(draft, node, scope, node);
+      break;
+    case "VariableDeclaration":
     case "TSDeclareFunction":
     case "ClassDeclaration":
     case "TSInterfaceDeclaration":
@@ -132,6 +134,10 @@ export function visit(draft: Draft, node: Node | null | undefined, scope: Scope,
 }
 
 export function visitChildren(draft: Draft, node: Node, scope: Scope): void {
+  for (const statement of node.type === "Program" || node.type === "BlockStatement" ? node.body : []) {
+    if (statement.type !== "FunctionDeclaration" || !statement.id) continue;
+    scope.announce(statement.id.name, () => visit(draft, statement, scope));
+  }
   for (const key of childKeys.get(node.type) ?? []) {
     const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[key];
     if (Array.isArray(child)) for (const each of child) visit(draft, each, scope);

@@ -3,6 +3,8 @@ import { jvmImports } from "../java/index.js";
 import type { Description, Dialect } from "../tree-sitter/dialect.js";
 import { Step } from "../tree-sitter/facts.js";
 
+const afterModifiers = /\b(?:class|interface|object|typealias|fun|constructor|val|var)\b.*/;
+
 export const kotlin: Dialect = {
   id: "kotlin",
   family: "jvm",
@@ -26,8 +28,9 @@ export const kotlin: Dialect = {
       parenthesized_expression: { inner: 0 },
       string_literal: "literal",
     },
+    untyped: /^Any$/,
     imports: jvmImports,
-    exported: (_name, signature) => !/\bprivate\s/.test(signature.replace(/\b(?:class|fun)\s.*/, "")),
+    exported: (_name, signature) => !/\bprivate\s/.test(signature.replace(afterModifiers, "")),
     describe,
   },
 };

@@ -3,13 +3,13 @@ import type { Project } from "../language.js";
 import type { Dialect, Resolver } from "../tree-sitter/dialect.js";
 import { type ImportClause, Step } from "../tree-sitter/facts.js";
 import { folderOf, joinPath, searchPath } from "../tree-sitter/files.js";
-import { lastStep, pathOf, splitList } from "../tree-sitter/text.js";
+import { lastStep, pathOf } from "../tree-sitter/text.js";
 
 export const php: Dialect = {
   id: "php",
   extensions: [".php"],
   queries: [new URL("./query.scm", import.meta.url)],
-  rules: { dynamic: true, closedFunctions: true },
+  rules: { dynamic: true, closedFunctions: true, copiedMixins: true },
   resolver,
   syntax: {
     shapes: {
@@ -28,6 +28,7 @@ export const php: Dialect = {
       null: "nothing",
     },
     keywords: { $this: "this", self: "type", static: "type", parent: "super" },
+    untyped: /^(?:mixed|object)$/,
     constructorMethod: "__construct",
     imports: (node) => (node.type === "namespace_use_declaration" ? uses(node) : required(node)),
     exported: (_name, signature) => !/^[^(]*\bprivate\s/.test(signature),
@@ -35,28 +36,32 @@ export const php: Dialect = {
 };
 
 function uses(node: Node): ImportClause[] {
-  const text = node.text.replace(/^use\s+|\b(?:function|const)\s+|[\s;}]+$/g, "");
-  const brace = text.indexOf("{");
-  return splitList(text.slice(brace + 1)).flatMap((clause) => {
-    const [name = "", alias] = clause.split(/\s+as\s+/);
-    const specifier = (text.slice(0, Math.max(0, brace)) + name).replace(/^\\/, "");
+  const group = node.childForFieldName("body");
+  const prefix = group ? `${node.namedChildren.find(({ type }) => type === "namespace_name")?.text}\\` : "";
+  return node.descendantsOfType("namespace_use_clause").flatMap((clause) => {
+    const specifier = (prefix + (clause.namedChildren.find((child) => !child.isExtra)?.text ?? "")).replace(/^\\/, "");
     const path = pathOf(specifier);
+    const alias = clause.childForFieldName("alias")?.text;
     return path ? [{ specifier, path: `${Step.root}.${path}`, as: alias ?? lastStep(path) }] : [];
   });
 }
 
-/** A literal path, alone or after the file's own folder. */
+const literalPath =
+  /^\w+\b[\s(]*(?:(?:__DIR__|dirname\s*\(\s*__(FILE|DIR)__\s*\))\s*(\.)\s*)?["']([^"'$]+)["'][\s)]*$/i;
+
+/** A literal path, alone or after the file's own folder or the one above it. */
 function required(node: Node): ImportClause[] {
-  const form = /^\w+[\s(]*(?:(__DIR__|dirname\(__FILE__\)|dirname\(__DIR__\))\s*\.\s*)?["']([^"'$]+)["'][\s)]*$/;
-  const [, folder, specifier] = form.exec(node.text) ?? [];
+  const [, parentOf = "", joined, specifier] = literalPath.exec(node.text) ?? [];
   if (!specifier) return [];
-  return [{ specifier, module: folder ? (folder === "dirname(__DIR__)" ? ".." : ".") + specifier : specifier }];
+  const folder = parentOf.toUpperCase() === "DIR" ? ".." : ".";
+  return [{ specifier, module: joined ? folder + specifier : specifier }];
 }
 
 function resolver({ paths }: Project): Resolver {
   const search = searchPath(paths, [""]);
   return {
     module(path, file) {
+      if (path.startsWith("/")) return undefined;
       const beside = joinPath(folderOf(file), path);
       if (paths.has(beside)) return { files: [beside] };
       return path.startsWith(".") ? undefined : search(path, file);

@@ -7,7 +7,9 @@
 (base_clause (_) @base)
 (class_interface_clause (_) @base)
 (use_declaration [(name) (qualified_name)] @mixin)
-[(anonymous_function) (arrow_function)] @scope
+(arrow_function) @scope
+(anonymous_function) @scope.closed
+(anonymous_function_use_clause [(variable_name) @captured (by_ref (variable_name) @captured)])
 
 [(namespace_use_declaration) (require_expression) (require_once_expression) (include_expression)
  (include_once_expression)] @import

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Description, Dialect } from "../tree-sitter/dialect.js";
-import { type ImportClause, Step } from "../tree-sitter/facts.js";
+import { type Definition, type ImportClause, Step } from "../tree-sitter/facts.js";
+import { lastStep } from "../tree-sitter/text.js";
 import { pythonResolver } from "./resolver.js";
 
 export const python: Dialect = {
@@ -28,6 +29,9 @@ export const python: Dialect = {
       set: "literal",
       list_comprehension: "literal",
     },
+    keywords: { Self: "type" },
+    untyped: /^(?:(?:\w+\.)?Any|object)$/,
+    unions: /^Union$/,
     transparent: /^(?:Optional|Final|ClassVar|Annotated)$/,
     envelopes: ["decorated_definition"],
     constructorMethod: "__init__",
@@ -56,17 +60,28 @@ function imports(node: Node): ImportClause[] {
 }
 
 /** The names in `__all__`, unless some of it is computed. */
-function exports(text: string): string[] | undefined {
-  const statements = [...text.matchAll(/^\s{0,12}__all__\b(?:[^=\n(]*=\s*|\.\w+\(?)([[(][^\])]*[\])].*|.*)/gm)];
-  const lists = statements.map(([, list = ""]) => list.replace(/#.*/g, ""));
-  if (lists.length === 0 || lists.some((list) => /\w/.test(list.replace(/["']\w+["']/g, "")))) return undefined;
-  return lists.flatMap((list) => list.match(/\w+/g) ?? []);
+function exports(root: Node, text: string): string[] | undefined {
+  const values = [...text.matchAll(/^[ \t]*__all__\b/gm)].flatMap(({ 0: { length }, index }) => {
+    const name = root.descendantForIndex(index + length - 1);
+    const use = name?.type === "identifier" ? name.parent : null;
+    if (use?.type !== "attribute") return use?.childForFieldName("right") ?? [];
+    const adds = /^(?:append|extend)$/.test(use.lastNamedChild?.text ?? "");
+    return (adds && use.parent?.childForFieldName("arguments")) || use;
+  });
+  if (values.length === 0 || values.some((value) => value.descendantsOfType("identifier").length > 0)) return undefined;
+  return values.flatMap((value) => value.descendantsOfType("string_content").map((name) => name.text));
 }
 
-function describe(node: Node): Description {
+/** The built-in decorator, and those of libraries that stand in for it. */
+const property = /^(?:[a-z]*|(?:\w*cached?|abstract|async|class|hybrid|lazy|memoized|static)_)property$|^getter$/;
+
+function describe(node: Node, _name: string, holder: Definition | undefined): Description {
   const { parent } = node;
-  const decorators = parent?.type === "decorated_definition" ? parent.namedChildren : [];
-  const has = (pattern: RegExp) => decorators.some((child) => child.type === "decorator" && pattern.test(child.text));
-  if (has(/(?:property|\.setter|\.deleter)\s*$/)) return { role: "variable" };
-  return has(/\boverload\s*$/) ? { prototype: true } : {};
+  const decorators = (parent?.type === "decorated_definition" ? parent.namedChildren : [])
+    .filter((child) => child.type === "decorator")
+    .map((decorator) => lastStep(decorator.firstNamedChild?.text ?? ""));
+  const has = (pattern: RegExp) => decorators.some((name) => pattern.test(name));
+  const isSetter = has(/^(?:setter|deleter)$/);
+  if (holder?.role === "type" && (isSetter || has(property))) return { role: "variable", isSetter };
+  return has(/^overload$/) ? { prototype: true } : {};
 }

@@ -6,8 +6,8 @@
 
 [(import_statement) (import_from_statement)] @import
 
-(parameters . (identifier) @local.this (#eq? @local.this "self"))
-(parameters . (identifier) @local.type (#eq? @local.type "cls"))
+(parameters . [(identifier) @local.this (typed_parameter . (identifier) @local.this)] (#eq? @local.this "self"))
+(parameters . [(identifier) @local.type (typed_parameter . (identifier) @local.type)] (#eq? @local.type "cls"))
 (parameters [(identifier) (list_splat_pattern) (dictionary_splat_pattern)] @local)
 (lambda_parameters [(identifier) (list_splat_pattern) (dictionary_splat_pattern)] @local)
 (default_parameter name: (_) @local)
@@ -20,6 +20,8 @@
 (for_in_clause left: (_) @local)
 (as_pattern_target (_) @local)
 (case_pattern (dotted_name . (identifier) @local .))
+(splat_pattern (identifier) @local)
+(as_pattern (case_pattern) (identifier) @local)
 (assignment
   left: (attribute object: (identifier) @_self attribute: (_) @field) type: (_)? @type right: (_)? @value
   (#eq? @_self "self"))

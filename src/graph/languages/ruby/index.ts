@@ -1,7 +1,8 @@
-import type { Node } from "web-tree-sitter";
+import type { Node, Tree } from "web-tree-sitter";
+import { cached } from "../../collections.js";
 import type { Project } from "../language.js";
 import type { Description, Dialect, Reader, Resolver } from "../tree-sitter/dialect.js";
-import { constructorName, type ImportClause, type Path, Step } from "../tree-sitter/facts.js";
+import { constructorName, type ImportClause, type Mixin, type Path, Step } from "../tree-sitter/facts.js";
 import { folderOf, joinPath, searchPath } from "../tree-sitter/files.js";
 
 export const ruby: Dialect = {
@@ -34,6 +35,7 @@ export const ruby: Dialect = {
     constructorMethod: "initialize",
     imports,
     exported: (_name, _signature, _holder, node) => !isPrivate(node) && node.parent?.parent?.type !== "do_block",
+    mixedIn,
     describe,
   },
 };
@@ -57,8 +59,16 @@ function superCall(reader: Reader): Path {
 function imports(node: Node): ImportClause[] {
   const specifier = /^["']([^"'#]+)["']$/.exec(node.childForFieldName("arguments")?.lastNamedChild?.text ?? "")?.[1];
   if (!specifier) return [];
-  const path = specifier.endsWith(".rb") ? specifier : `${specifier}.rb`;
-  return [{ specifier, module: node.text.startsWith("require_relative") ? `./${path}` : path }];
+  const verb = node.childForFieldName("method")?.text;
+  const path = verb === "load" || specifier.endsWith(".rb") ? specifier : `${specifier}.rb`;
+  return [{ specifier, module: verb === "require_relative" ? `./${path}` : path }];
+}
+
+function mixedIn(argument: Node): Mixin[0] {
+  const statement = statementOf(argument);
+  const verb = statement.childForFieldName("method")?.text;
+  if (verb === "extend" || isInSingleton(statement)) return "static";
+  return verb === "prepend" ? "prepended" : "included";
 }
 
 function describe(node: Node, name: string): Description {
@@ -66,21 +76,38 @@ function describe(node: Node, name: string): Description {
   const body = header?.nextSibling;
   if (node.type === "class" || node.type === "module") {
     const at = name.lastIndexOf("::");
-    return at < 0 ? { body } : { body, name: name.slice(at + 2), owner: name.slice(0, at) || undefined };
+    return at < 0 ? { body } : { body, name: name.slice(at + 2), owner: name.slice(0, at) || Step.root };
   }
-  const isStatic = node.type === "singleton_method" || node.parent?.parent?.type === "singleton_class";
+  const isStatic = node.type === "singleton_method" || isInSingleton(statementOf(node));
   return { body, static: isStatic || undefined };
 }
 
+/** A node, or the call that it is an argument of, as in `private def name`. */
+function statementOf(node: Node): Node {
+  const { parent } = node;
+  return parent?.type === "argument_list" && parent.parent ? statementOf(parent.parent) : node;
+}
+
+function isInSingleton(statement: Node): boolean {
+  return statement.parent?.parent?.type === "singleton_class";
+}
+
+/** The bare `private`, `public` and `protected` of each body, by its id. */
+const visibilities = new WeakMap<Tree, Map<number, Node[]>>();
+
 /** After a bare `private`, or as its argument. */
 function isPrivate(node: Node): boolean {
-  const { parent } = node;
+  const { parent, tree } = node;
   if (node.type !== "method" || !parent) return false;
   if (parent.type === "argument_list") return parent.previousSibling?.text === "private";
-  const words = parent.text
-    .slice(0, node.startIndex - parent.startIndex)
-    .match(/^[ \t]*(?:private|public|protected)$/gm);
-  return words?.at(-1)?.trim() === "private";
+  const bodies = visibilities.get(tree) ?? new Map<number, Node[]>();
+  visibilities.set(tree, bodies);
+  const words = cached(bodies, parent.id, () =>
+    parent.namedChildren.filter(
+      (child) => child.type === "identifier" && /^(?:private|public|protected)$/.test(child.text),
+    ),
+  );
+  return words.findLast(({ startIndex }) => startIndex < node.startIndex)?.text === "private";
 }
 
 function resolver({ paths }: Project): Resolver {

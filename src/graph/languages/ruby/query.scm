@@ -22,10 +22,19 @@
 (operator_assignment left: (instance_variable) @field right: (_) @value)
 
 (call method: (_) @name) @call
+(super) @call
 ; A bare word is a call unless it is a local.
-[(body_statement [(identifier) (super)] @call) (block_body (identifier) @call) (then [(identifier) (super)] @call)
- (else [(identifier) (super)] @call) (program (identifier) @call) (argument_list (identifier) @call)
- (call receiver: (identifier) @call) (assignment right: (identifier) @call) (binary (identifier) @call)
- (unary (identifier) @call) (interpolation (identifier) @call) (pair value: (identifier) @call)
- (if condition: (identifier) @call) (unless condition: (identifier) @call)
- (if_modifier (identifier) @call) (unless_modifier (identifier) @call)]
+[(body_statement (identifier) @call) (block_body (identifier) @call) (then (identifier) @call) (else (identifier) @call)
+ (program (identifier) @call) (begin (identifier) @call) (ensure (identifier) @call) (do (identifier) @call)
+ (parenthesized_statements (identifier) @call) (method body: (identifier) @call) (singleton_method body: (identifier) @call)
+ (argument_list (identifier) @call) (splat_argument (identifier) @call) (hash_splat_argument (identifier) @call)
+ (block_argument (identifier) @call) (call receiver: (identifier) @call) (element_reference (identifier) @call)
+ (assignment right: (identifier) @call) (operator_assignment right: (identifier) @call)
+ (right_assignment_list (identifier) @call) (optional_parameter value: (identifier) @call)
+ (keyword_parameter value: (identifier) @call) (binary (identifier) @call) (unary (identifier) @call)
+ (conditional (identifier) @call) (range (identifier) @call) (interpolation (identifier) @call) (array (identifier) @call)
+ (pair (identifier) @call) (if condition: (identifier) @call) (elsif condition: (identifier) @call)
+ (unless condition: (identifier) @call) (while condition: (identifier) @call) (until condition: (identifier) @call)
+ (case value: (identifier) @call) (pattern (identifier) @call) (in (identifier) @call) (if_modifier (identifier) @call)
+ (unless_modifier (identifier) @call) (while_modifier (identifier) @call) (until_modifier (identifier) @call)
+ (rescue_modifier (identifier) @call)]

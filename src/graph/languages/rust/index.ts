@@ -19,7 +19,7 @@ export const rust: Dialect = {
       field_expression: { member: ["value", "field"] },
       call_expression(node, reader) {
         const callee = reader.read(node.childForFieldName("function"));
-        const unwrapped = callee.replace(/\.(?:unwrap|expect)$/, `.${Step.unwrap}`);
+        const unwrapped = callee.replace(/\.(unwrap|expect)$/, `.${Step.unwrap}$1`);
         return unwrapped === callee ? `${callee}.${Step.call}` : unwrapped;
       },
       try_expression: (node, reader) => `${reader.read(node.firstNamedChild)}.${Step.unwrap}`,
@@ -32,6 +32,7 @@ export const rust: Dialect = {
       array_expression: "literal",
     },
     keywords: { Self: "type" },
+    untyped: /^_$/,
     transparent: /^(?:Box|Rc|Arc)$/,
     wrappers: /^(?:Option|Result)$/,
     declarators: ["mut_pattern"],
@@ -53,7 +54,8 @@ function imports(node: Node): ImportClause[] {
 }
 
 function pathAttribute(node: Node): string | undefined {
-  for (let above = node.previousSibling; above?.type === "attribute_item"; above = above.previousSibling) {
+  for (let above = node.previousSibling; above; above = above.previousSibling) {
+    if (above.type !== "attribute_item" && !above.isExtra) break;
     const path = /^#\[path\s*=\s*"(.*)"/.exec(above.text)?.[1];
     if (path) return path;
   }
@@ -65,8 +67,8 @@ function useTree(prefix: string, tree: string): ImportClause[] {
   if (brace >= 0) {
     return splitList(tree.slice(brace + 1, -1)).flatMap((branch) => useTree(prefix + tree.slice(0, brace), branch));
   }
-  const [written = "", alias] = tree.split(/\s+as\s+/);
+  const [written = "", alias] = tree.split(/\sas\s/);
   const specifier = (prefix + written).replace(/\s+|^::|::self$/g, "");
   const path = specifier.replace(/::\*$/, "").replaceAll("::", ".");
-  return [{ specifier, path, as: specifier.endsWith("*") ? "*" : (alias ?? lastStep(path)) }];
+  return [{ specifier, path, as: specifier.endsWith("*") ? "*" : (alias?.trim() ?? lastStep(path)) }];
 }

@@ -55,8 +55,9 @@ export class CallResolver {
   private method(object: ObjectValue, name: string, count: number): Target[] {
     let misfit: Target[] | undefined;
     for (const { found, unsure } of this.names.types.inherited(object, name, "call")) {
-      const targets = this.invoke({ kind: "definitions", found, unsure: unsure || object.unsure }, count);
-      if (found.some((entry) => fits(entry, count))) return targets;
+      const given = found.every((entry) => isGivenItsReceiver(entry, object)) ? count - 1 : count;
+      const targets = this.invoke({ kind: "definitions", found, unsure: unsure || object.unsure }, given);
+      if (found.some((entry) => fits(entry, given))) return targets;
       misfit ??= targets;
     }
     return misfit ?? [];
@@ -91,8 +92,8 @@ export class CallResolver {
   }
 
   private choose(candidates: Entry[], count: number, unsure = false): Target[] {
-    const { headers, fileLocalFunctions, overloads, dynamic } = this.table.rules;
-    const visible = fileLocalFunctions ? candidates.filter((entry) => this.isLinkable(entry)) : candidates;
+    const { headers, overloads, dynamic } = this.table.rules;
+    const visible = candidates.filter((entry) => this.isLinkable(entry));
     const fitting = visible.filter((entry) => fits(entry, count));
     let chosen = fitting.length > 0 ? withBodies(fitting, visible) : withBodies(visible, visible);
     // Between overloads the nearest says nothing; between programs that share a name, it does.
@@ -109,7 +110,7 @@ export class CallResolver {
   private byName(name: string, count: number, extensionsOnly: boolean): Target[] {
     const all = this.table.methodsByName.get(name) ?? [];
     if (all.length > 4 * mostByName || commonMethods.has(name.toLowerCase()) || name.startsWith("__")) return [];
-    const possible = all.filter((entry) => !extensionsOnly || entry.definition.alsoInPlace);
+    const possible = all.filter((entry) => (!extensionsOnly || entry.definition.alsoInPlace) && this.isLinkable(entry));
     const candidates = withBodies(
       possible.filter((entry) => fits(entry, count)),
       possible,
@@ -128,9 +129,11 @@ export class CallResolver {
   }
 
   private isLinkable({ unit, definition }: Entry): boolean {
+    const { fileLocalFunctions, headers, dynamic } = this.table.rules;
     const symbol = unit.symbols[definition.symbol ?? -1];
-    if (unit === this.unit || symbol?.exported || symbol?.kind !== "function") return true;
-    return isHeader(unit.file) || this.importedFiles.has(unit.file);
+    const isFree = symbol?.kind === "function" || definition.alsoInPlace;
+    if (!fileLocalFunctions || unit === this.unit || symbol?.exported || !isFree) return true;
+    return isHeader(unit.file) || (Boolean(headers || dynamic) && this.importedFiles.has(unit.file));
   }
 
   private signature({ unit, definition }: Entry): string | undefined {
@@ -140,6 +143,11 @@ export class CallResolver {
 
 function fits({ definition: { arity } }: Entry, count: number): boolean {
   return !arity || count < 0 || (arity[0] <= count && count <= arity[1]);
+}
+
+/** A static extension that is called through the class which holds it takes its object as one more argument. */
+function isGivenItsReceiver({ unit, definition }: Entry, { type }: ObjectValue): boolean {
+  return Boolean(definition.alsoInPlace && definition.static) && unit.entries[definition.parent]?.key === type.key;
 }
 
 /** Replaces each prototype by the definitions that take as many parameters, if there are any. */

@@ -34,7 +34,8 @@ export class Definitions {
     const inner = scope.open(what === "package" ? Infinity : node.endIndex, this.detail.definitions.length);
     this.detail.definitions.push(definition);
     const ownerText = described.owner ?? (role === "extension" ? parts.type?.text : undefined);
-    if (ownerText) definition.owner = scope.type(ownerText) ?? Step.outside;
+    if (ownerText) definition.owner = ownerText === Step.root ? ownerText : (scope.type(ownerText) ?? Step.outside);
+    if (holder?.role === "function" && !rules.closedFunctions) scope.hide(name);
     if (described.alsoInPlace) definition.alsoInPlace = true;
     if (described.base) definition.bases = [scope.type(described.base) ?? Step.unknown];
     if (described.static) definition.static = true;
@@ -45,7 +46,7 @@ export class Definitions {
       definition.name = constructorName;
     }
     if (role === "alias") definition.value = scope.type(described.type ?? parts.type?.text ?? "");
-    if (role === "function") {
+    if (role === "function" && !described.isSetter) {
       const returned = described.type ?? returnType(node)?.text;
       definition.value = (returned && inner.instance(returned)) || (described.role && Step.unknown);
     }
@@ -77,6 +78,7 @@ export class Definitions {
 
   private containerOf(definition: Definition): string | undefined {
     const parent = this.detail.definitions[definition.parent];
+    if (definition.owner === Step.root) return undefined;
     if (definition.owner && definition.owner !== Step.outside && parent?.role !== "type")
       return lastStep(definition.owner);
     if (!parent || parent.role === "namespace") return undefined;

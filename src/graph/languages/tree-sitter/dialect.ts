@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Project } from "../language.js";
-import type { Definition, Detail, ImportClause, Path } from "./facts.js";
+import type { Definition, Detail, ImportClause, Mixin, Path } from "./facts.js";
 
 /** All that one language tells the shared extractor and linker. docs/languages.md lists the query's captures. */
 export interface Dialect {
@@ -50,6 +50,10 @@ export interface Syntax {
   shapes: Record<string, Shape>;
   /** Words that mean this object, its type, or its supertypes. */
   keywords?: Record<string, "this" | "type" | "super">;
+  /** Types that say nothing about a value. */
+  untyped?: RegExp;
+  /** Generic types that stand for any one of their arguments. */
+  unions?: RegExp;
   /** Generic types that stand for their first argument, such as smart pointers. */
   transparent?: RegExp;
   /** Generic types whose first argument has to be unwrapped. */
@@ -64,8 +68,10 @@ export interface Syntax {
   prepare?(text: string): string;
   imports(node: Node): ImportClause[];
   /** The only names that a wildcard import takes from a file. */
-  exports?(text: string): string[] | undefined;
+  exports?(root: Node, text: string): string[] | undefined;
   exported(name: string, signature: string, holder: string | undefined, node: Node): boolean;
+  /** How a `@mixin` is mixed in, where there is more than one way. */
+  mixedIn?(node: Node): Mixin[0];
   /** What the query cannot say about a definition. Null leaves it out. */
   describe?(node: Node, name: string, holder: Definition | undefined): Description | null;
 }
@@ -75,12 +81,14 @@ export interface Description extends Partial<Pick<Definition, "name" | "role" | 
   parameters?: Node | null;
   /** The text of the type that it returns or stands for. */
   type?: string;
-  /** The text of the type that it belongs to. */
+  /** The text of the type that it belongs to, or `Step.root`. */
   owner?: string;
   alsoInPlace?: true;
   /** The text of a base that stands outside the node, as for an anonymous class. */
   base?: string;
   isConstructor?: boolean;
+  /** It writes a property, and so says nothing about what that holds. */
+  isSetter?: boolean;
   kind?: "interface" | "enum" | "type";
 }
 
@@ -102,6 +110,10 @@ export interface Rules {
   reexports?: boolean;
   /** An earlier base hides the members of a later one, so nothing is certain past a base that is not in the graph. */
   orderedBases?: boolean;
+  /** Of the bases at any depth, the shallowest is searched first. */
+  shallowestFirst?: boolean;
+  /** A mixin's members become the type's own, so a call of the supertype passes over them. */
+  copiedMixins?: boolean;
   /** Class methods and instance methods do not see each other. */
   separateStatics?: boolean;
   /** A function that is not exported cannot be called from another file, unless that file includes it. */

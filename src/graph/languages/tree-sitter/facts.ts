@@ -16,7 +16,7 @@ export const Step = {
   instance: "!",
   /** The same object, seen from its supertypes. */
   super: "^",
-  /** Into and out of a container such as Rust's `Option`. */
+  /** Into and out of a container such as Rust's `Option`. `unwrap` may be followed by the method that does it. */
   wrap: "+",
   unwrap: "-",
 } as const;
@@ -43,13 +43,18 @@ export interface Definition {
   /** It can also be named where it is written, like an extension method. */
   alsoInPlace?: true;
   bases?: Path[];
+  /** In the order in which they are searched. */
+  mixins?: Mixin[];
   /** Least and most arguments, in languages with overloads. */
   arity?: [number, number];
   /** A signature whose body is elsewhere. */
   prototype?: true;
-  /** Called on the class and not on its instances, in languages that keep the two apart. */
+  /** Called on the class and not on its instances, in languages that keep the two apart, or in C#'s extensions. */
   static?: true;
 }
+
+/** Searched before the type's bases, before the type itself, or only for calls on the class. */
+export type Mixin = [how: "included" | "prepended" | "static", path: Path];
 
 export interface ImportClause {
   /** As the graph shows it. */

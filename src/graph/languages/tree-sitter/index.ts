@@ -39,7 +39,7 @@ async function extract(dialect: Dialect, text: string) {
   queries.set(dialect, compiling);
   const query = await compiling;
   return withTree(dialect.id, dialect.syntax.prepare?.(text) ?? text, (tree) =>
-    extractFacts(dialect, text, query.matches(tree.rootNode)),
+    extractFacts(dialect, text, tree.rootNode, query.matches(tree.rootNode)),
   );
 }
 

@@ -32,10 +32,8 @@ function linkUnit(table: Table, names: Names, unit: Unit): FileLinks {
   for (const entry of unit.entries) {
     const from = entry.definition.symbol;
     if (entry.definition.role !== "type" || from === undefined) continue;
-    const parts = (table.parts.get(entry.key) ?? []).filter(
-      (part) => part === entry || part.definition.role !== "type",
-    );
-    for (const base of parts.flatMap((part) => names.types.basesOf(part))) {
+    const extensions = (table.parts.get(entry.key) ?? []).filter((part) => part.definition.role !== "type");
+    for (const base of [entry, ...extensions].flatMap((part) => names.types.basesOf(part))) {
       const to = base && refOf(base.type);
       if (!to) continue;
       inherits.push({ from, to, guess: base.unsure ?? false });
@@ -61,7 +59,18 @@ function linkUnit(table: Table, names: Names, unit: Unit): FileLinks {
     ),
     calls: distinct(calls, ({ from, to, line, guess }) => `${from} ${line} ${to.symbol} ${guess} ${to.file}`),
     inherits: distinct(inherits, ({ from, to }) => `${from} ${to.symbol} ${to.file}`),
+    owners: unit.entries.flatMap((entry) => ownerEdge(names, entry)),
   };
+}
+
+function ownerEdge(names: Names, entry: Entry): NonNullable<FileLinks["owners"]> {
+  const { role, symbol: from, parent, owner, alsoInPlace } = entry.definition;
+  if (role !== "function" || from === undefined || alsoInPlace) return [];
+  const around = entry.unit.entries[parent];
+  const written = owner ? entry : around?.definition.role === "extension" && around;
+  const type = written && names.types.selfType(written);
+  const to = type && type.kind === "object" && refOf(type.type);
+  return to ? [{ from, to }] : [];
 }
 
 function importEdges(table: Table, names: Names, unit: Unit, clause: Import): FileLinks["imports"] {
@@ -70,8 +79,8 @@ function importEdges(table: Table, names: Names, unit: Unit, clause: Import): Fi
   const files = [...(module?.files ?? [])];
   const value = clause.path ? names.namespaces.imported({ unit, clause }, "any") : undefined;
   if (value?.kind === "namespace" && value.key)
-    files.push(...(table.unitsOf.get(value.key) ?? []).map(({ file }) => file));
-  if (value?.kind === "definitions" && !module) files.push(...value.found.map((entry) => entry.unit.file));
+    for (const { file } of table.unitsOf.get(value.key) ?? []) files.push(file);
+  if (value?.kind === "definitions" && !module) for (const entry of value.found) files.push(entry.unit.file);
   return files.map((file) => edge(clause, file, module?.guess ?? false));
 }
 

@@ -36,7 +36,7 @@ export function inSourceOrder(queryMatches: QueryMatch[]): Match[] {
       else if (!name.startsWith("_")) matches.push({ what: name, node, parts });
     }
   }
-  const opens = ({ what }: Match) => Number(what === "scope" || Object.hasOwn(definitionKinds, what));
+  const opens = ({ what }: Match) => Number(what.startsWith("scope") || Object.hasOwn(definitionKinds, what));
   return matches.sort(
     (a, b) => a.node.startIndex - b.node.startIndex || opens(b) - opens(a) || b.node.endIndex - a.node.endIndex,
   );

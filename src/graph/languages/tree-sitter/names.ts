@@ -1,4 +1,4 @@
-import { fileScope, type Path, Step } from "./facts.js";
+import { type Definition, fileScope, type Path, Step } from "./facts.js";
 import { Hierarchy } from "./hierarchy.js";
 import { Namespaces } from "./namespaces.js";
 import { type Entry, everywhere, parentKey, type Table, type Unit } from "./table.js";
@@ -72,7 +72,7 @@ export class Names {
         const value =
           namespaces && this.namespaces.inNamespaces(parentKey(entry.key), table.keyOf(unit, parent), name, want);
         if (value) return { value };
-      } else if ((role === "type" || owner) && (implicitThis || (dynamic && entry.index === scope))) {
+      } else if (hasSelf(entry.definition) && (implicitThis || (dynamic && entry.index === scope))) {
         const self = this.types.selfType(entry);
         const on = self.kind === "object" ? { ...self, isClass: isStatic } : undefined;
         const value = on
@@ -111,7 +111,11 @@ export class Names {
 
   private stepFrom(value: Value, step: string, want: Want, unit: Unit): Value {
     if (step === Step.wrap) return { kind: "wrapped", inner: value };
-    if (step === Step.unwrap) return value.kind === "wrapped" ? value.inner : unknown;
+    if (step.startsWith(Step.unwrap)) {
+      if (value.kind === "wrapped") return value.inner;
+      const method = value.kind === "object" && this.types.memberOf(value, step.slice(Step.unwrap.length), "call");
+      return method ? this.result(method, unit) : unknown;
+    }
     if (value.kind === "wrapped") return outside;
     if (value.kind === "object") {
       if (step === Step.instance) return { kind: "object", type: value.type };
@@ -145,4 +149,11 @@ export class Names {
     this.followed.set(entry, held);
     return held;
   }
+}
+
+/** A static extension takes its object as a parameter, and has no `this`. */
+function hasSelf(definition: Definition): boolean {
+  return (
+    definition.role === "type" || (definition.owner !== undefined && !(definition.alsoInPlace && definition.static))
+  );
 }

@@ -5,12 +5,16 @@ import type { Match } from "./match.js";
 import type { Scope } from "./scope.js";
 import { lastStep } from "./text.js";
 
+const longestTokenPath = 10;
+
 /** Collects a file's imports, bases and calls. */
 export class References {
+  /** The last statement that listed mixins, and how many of them have been seen. */
+  private mixinList = { id: -1, length: 0 };
+
   constructor(
     private readonly dialect: Dialect,
     private readonly detail: Detail,
-    private readonly text: string,
   ) {}
 
   refer(match: Match, scope: Scope) {
@@ -23,11 +27,7 @@ export class References {
     } else if (what === "package.name") {
       this.detail.package = node.text;
     } else if (what === "base" || what === "mixin") {
-      const base = scope.type(node.text) ?? Step.unknown;
-      const holder = scope.definition;
-      if (!holder || holder.role === "function") return;
-      const path = scope.local(base, node) === undefined ? base : Step.unknown;
-      holder.bases = what === "base" ? [...(holder.bases ?? []), path] : [path, ...(holder.bases ?? [])];
+      this.inherit(match, scope);
     } else {
       let callee = this.calleeOf(match, scope);
       if (!callee || callee === Step.unknown || callee === Step.outside) return;
@@ -37,6 +37,23 @@ export class References {
       // A chain that is written over several lines calls each method on the line of its name.
       this.detail.calls.push([scope.index, what === "callee" ? node.endPosition.row + 1 : line, count, callee]);
     }
+  }
+
+  private inherit({ what, node }: Match, scope: Scope) {
+    const holder = scope.definition;
+    if (!holder || holder.role === "function") return;
+    const base = scope.type(node.text) ?? Step.unknown;
+    const path = scope.local(base, node) === undefined ? base : Step.unknown;
+    if (what === "base") {
+      holder.bases ??= [];
+      holder.bases.push(path);
+      return;
+    }
+    // A later statement's mixins are searched first, in the order in which it lists them.
+    const id = node.parent?.id ?? -1;
+    if (id !== this.mixinList.id) this.mixinList = { id, length: 0 };
+    holder.mixins ??= [];
+    holder.mixins.splice(this.mixinList.length++, 0, [this.dialect.syntax.mixedIn?.(node) ?? "included", path]);
   }
 
   private calleeOf({ what, node }: Match, scope: Scope): Path | undefined {
@@ -57,14 +74,28 @@ export class References {
 
   /** For code that the grammar leaves as tokens, such as a macro's arguments. */
   private pathEndingAt(node: Node, scope: Scope): Path | undefined {
-    const before = this.text.slice(Math.max(0, node.startIndex - 80), node.startIndex);
-    if (/(?:\bfn\s+|\$|>::)$/.test(before)) return undefined;
-    const written = (/(?:\.|\w+(?:\.|::))*$/.exec(before)?.[0] ?? "") + node.text;
+    let written = node.text;
+    let before = tokenBefore(node);
+    for (let steps = 0; before?.type === "." || before?.type === "::"; steps++) {
+      if (steps > longestTokenPath) return undefined;
+      written = before.type + written;
+      before = tokenBefore(before);
+      if (!before || !/^(?:identifier|self|super|crate|primitive_type)$/.test(before.type)) break;
+      written = before.text + written;
+      before = tokenBefore(before);
+    }
+    if (/^(?:fn|\$)$/.test(before?.type ?? "") || written.startsWith("::")) return undefined;
     if (written.startsWith(".")) return Step.unknown + written;
     if (written.includes("::")) return scope.type(written);
     const [head = "", ...rest] = written.split(".");
     return [scope.local(head, node) ?? head, ...rest].join(".");
   }
+}
+
+function tokenBefore(node: Node): Node | null {
+  let before = node.previousSibling;
+  while (before?.isExtra) before = before.previousSibling;
+  return before;
 }
 
 function argumentCount(list: Node | undefined): number {

@@ -23,6 +23,10 @@ const deepestExpression = 60;
 export class Scope implements Reader {
   private locals?: Map<string, Binding[]>;
   private held?: Map<string, Path>;
+  /** Names of definitions here, which hide the locals further out. */
+  private hiding?: Set<string>;
+  /** In a closure that lists them, the only outer locals that it sees. */
+  private captured?: Set<string>;
 
   constructor(
     private readonly file: { dialect: Dialect; definitions: Definition[]; depth: number },
@@ -37,13 +41,29 @@ export class Scope implements Reader {
     return this.file.definitions[this.index];
   }
 
-  /** The next scope whose locals can be seen from here. */
-  get outer(): Scope | undefined {
+  /** The next scope whose local of this name could be seen from here. */
+  outerFor(name: string): Scope | undefined {
+    if (this.hiding?.has(name) || this.captured?.has(name) === false) return undefined;
     return this.isBlock || !this.file.dialect.rules.closedFunctions ? this.parent : undefined;
   }
 
   open(end: number, index?: number): Scope {
     return new Scope(this.file, end, this, index ?? this.index, index === undefined);
+  }
+
+  openClosure(end: number): Scope {
+    const closure = this.open(end);
+    closure.captured = new Set();
+    return closure;
+  }
+
+  capture(name: string) {
+    this.captured?.add(name);
+  }
+
+  hide(name: string) {
+    this.hiding ??= new Set();
+    this.hiding.add(name);
   }
 
   bind(name: string, binding: Binding) {
@@ -58,7 +78,7 @@ export class Scope implements Reader {
   }
 
   local(name: string, node: Node): Path | undefined {
-    for (let scope: Scope | undefined = this; scope; scope = scope.outer) {
+    for (let scope: Scope | undefined = this; scope; scope = scope.outerFor(name)) {
       const bindings = scope.locals?.get(name);
       if (!bindings) continue;
       if (this.file.dialect.rules.dynamic) return scope.heldThroughout(name, bindings);
@@ -72,7 +92,7 @@ export class Scope implements Reader {
   agreed(bindings: Binding[]): Path | undefined {
     let held: Path | undefined;
     for (const binding of bindings) {
-      const declared = binding.type && binding.scope.instance(binding.type.text);
+      const declared = binding.path === undefined && binding.type && binding.scope.instance(binding.type.text);
       if (declared) return declared;
       if (binding.value && this.file.dialect.syntax.shapes[binding.value.type] === "nothing") continue;
       binding.path ??= binding.scope.read(binding.value) + (binding.step ? `.${binding.step}` : "");

@@ -26,6 +26,9 @@ export interface ImportEntry {
   clause: Import;
 }
 
+/** A module that every file reopens is listed only this often, since each use of its name reads the list. */
+const mostOpenings = 32;
+
 /** Lists by two keys. */
 class Index<T> {
   private readonly outer = new Map<string, Map<string, T[]>>();
@@ -93,19 +96,30 @@ export class Table {
     return entry?.key ?? unit.namespace;
   }
 
+  addMember(holder: string, entry: Entry) {
+    const { name, role } = entry.definition;
+    const known = this.members.get(holder, name);
+    const isReopened = role === "type" && known.length >= mostOpenings && known.at(-1)?.key === entry.key;
+    if (!isReopened) this.members.add(holder, name, entry);
+  }
+
+  addPart(type: string, entry: Entry) {
+    if (entry.definition.bases || entry.definition.mixins) addTo(this.parts, type, entry);
+  }
+
   private addDefinition(unit: Unit, definition: Definition) {
     const { name, role, parent, owner } = definition;
     const index = unit.entries.length;
     const holder = this.keyOf(unit, parent);
     const isOpen = this.rules.openTypes && name !== "" && (!this.rules.headers || isHeader(unit.file));
-    const shared = role === "namespace" || (role === "type" && isOpen);
+    const shared = role === "namespace" || (role === "type" && isOpen && !owner);
     const named = name ? `${holder}/${name.replaceAll(".", "/")}` : holder;
     const entry = { unit, index, definition, key: shared ? named : `${unit.file}#${index}` };
     unit.entries.push(entry);
     if (role === "namespace") return this.addNamespace(entry.key);
     if (owner) this.detached.push(entry);
-    if (name && (!owner || definition.alsoInPlace)) this.members.add(holder, name, entry);
-    if (role === "type" && !owner) addTo(this.parts, entry.key, entry);
+    if (name && (!owner || definition.alsoInPlace)) this.addMember(holder, entry);
+    if (role === "type" && !owner) this.addPart(entry.key, entry);
     if (role === "function" && unit.symbols[definition.symbol ?? -1]?.kind === "method" && name !== constructorName) {
       addTo(this.methodsByName, name, entry);
     }

@@ -4,13 +4,14 @@ import { type Path, Step } from "./facts.js";
 const qualifiedName = /^[\p{L}_$][\p{L}\p{N}_$]*(\.[\p{L}_$][\p{L}\p{N}_$]*)*$/u;
 const typeNoise =
   /\b(?:const|volatile|struct|class|enum|union|typename|mut|dyn|impl|ref)\s+|\s+const\b|&'\w+|^global(?=::)|[*&?"']|\|\s*(?:None|null)\b|\b(?:None|null)\s*\|/g;
-const inferred = /^(?:auto|var|_|Any|typing\.Any|any|mixed|dynamic|object)$/;
+/** No longer text names one type. */
+const longestType = 2000;
 
 /** `a::b<T>::c` and `\a\b\c` as paths. Undefined for anything that is not a qualified name. */
 export function pathOf(text: string): Path | undefined {
   if (qualifiedName.test(text)) return text;
   const dotted = withoutBrackets(text, "<[", ">]")
-    .replace(/\s+/g, "")
+    .replace(/[\s`]+/g, "")
     .replace(/(?:::|\\)+/g, ".")
     .replace(/\.$/, "");
   const name = dotted.replace(/^\./, "");
@@ -20,10 +21,12 @@ export function pathOf(text: string): Path | undefined {
 
 /** A value of the type that is written so. Undefined when the type says nothing. */
 export function instanceOf(typeText: string, syntax: Syntax): Path | undefined {
+  if (typeText.length > longestType) return undefined;
   const text = typeText.replace(/^:/, "").replace(typeNoise, "").trim();
-  if (inferred.test(text)) return undefined;
+  if (syntax.untyped?.test(text)) return undefined;
   if (/\[[\s,\d]*\]|\.\.\.|^\[|^map\[|^chan\b/.test(text.replace(/<.*>/s, ""))) return Step.outside;
   const [, generic, inside] = /^(?:\w+(?:\.|::))*(\w+)[<[](.*)[>\]]$/s.exec(text) ?? [];
+  if (generic && inside && syntax.unions?.test(generic)) return instanceOf(splitList(inside).join("|"), syntax);
   if (generic && inside && (syntax.transparent?.test(generic) || syntax.wrappers?.test(generic))) {
     const inner = instanceOf(splitList(inside)[0] ?? "", syntax);
     return inner && syntax.wrappers?.test(generic) ? `${inner}.${Step.wrap}` : inner;
@@ -32,12 +35,18 @@ export function instanceOf(typeText: string, syntax: Syntax): Path | undefined {
   return path && `${path}.${Step.instance}`;
 }
 
-/** The least and most arguments that a parameter list takes. */
+/** Strings, characters, comments, and the operators that look like angle brackets. */
+const notStructure = /"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])'|\/\*.*?(?:\*\/|$)|\/\/[^\n]*|->|<<|<=| < /gs;
+
+/** The least and most arguments that a parameter list takes, leaving out the receiver of an extension. */
 export function arityOf(parameterList: string): [number, number] {
-  const inside = parameterList.slice(1, -1).replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|\/\*.*?\*\/|\/\/[^\n]*/gs, "");
-  const parameters = splitList(inside.replaceAll("->", "")).filter((parameter) => parameter !== "void");
+  const inside = parameterList.slice(1, -1).replace(notStructure, " ");
+  const parameters = withoutBrackets(withoutBrackets(inside, "([{", ")]}"), "<", ">")
+    .split(",")
+    .map((parameter) => parameter.trim())
+    .filter((parameter) => !/^(?:void$|this\s|$)/.test(parameter));
   const variadic = /\.\.\.|\b(?:params|vararg)\s+\w/;
-  const required = parameters.filter((each) => !variadic.test(each) && !/=|^this\s/.test(each));
+  const required = parameters.filter((each) => !variadic.test(each) && !each.includes("="));
   return [required.length, parameters.some((each) => variadic.test(each)) ? 255 : parameters.length];
 }
 
@@ -61,13 +70,15 @@ export function lastStep(path: Path): string {
   return path.slice(path.lastIndexOf(".") + 1);
 }
 
+/** Drops each pair of brackets with what is between them. One that has no partner stays. */
 function withoutBrackets(text: string, opening: string, closing: string): string {
-  let depth = 0;
-  let kept = "";
+  const kept: string[] = [];
+  const opened: number[] = [];
   for (const character of text) {
-    if (opening.includes(character)) depth++;
-    else if (closing.includes(character)) depth--;
-    else if (depth === 0) kept += character;
+    if (opening.includes(character)) opened.push(kept.length);
+    const start = closing.includes(character) ? opened.pop() : undefined;
+    if (start === undefined) kept.push(character);
+    else kept.length = start;
   }
-  return kept;
+  return kept.join("");
 }

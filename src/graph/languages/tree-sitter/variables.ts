@@ -40,7 +40,10 @@ export class Variables {
         const declared = node.childForFieldName("declarator");
         if (declared?.type === "parenthesized_declarator") pending.push({ node: declared, whole: false });
       } else if (/pattern|list|tuple|parameters?$|declarator|assignment$|^pair|^by_ref/.test(type)) {
-        for (const child of node.namedChildren) pending.push({ node: child, whole: false });
+        // In `Some(x)`, only `x` is bound.
+        const matched = node.childForFieldName("type");
+        for (const child of node.namedChildren)
+          if (child.id !== matched?.id) pending.push({ node: child, whole: false });
       }
     }
   }
@@ -70,6 +73,7 @@ export class Variables {
       scope.bind(name, binding);
     } else if (scope.definition?.role === "type") {
       this.addVariable(name, scope.index, binding);
+      if (this.dialect.rules.implicitThis) scope.hide(name);
     } else {
       this.addVariable(name, scope.index, binding);
       this.show(name, scope, parts);
@@ -101,7 +105,7 @@ export class Variables {
 
 /** An assignment changes the local of an enclosing block if there is one, and otherwise makes a new one. */
 function assignedIn(scope: Scope, name: string): Scope {
-  for (let at: Scope | undefined = scope; at; at = at.outer) {
+  for (let at: Scope | undefined = scope; at; at = at.outerFor(name)) {
     if (at.declares(name)) return at;
   }
   return scope;
