@@ -42,7 +42,7 @@ export function checkRule(id: string, { flags, leads = [], spares }: Cases): voi
 }
 
 /** Parses all the cases at once, and returns the function that runs the rules on one of them alone. */
-async function prepare(cases: Case[]) {
+export async function prepare(cases: Case[]) {
   const files = cases.flatMap((each, index) => Object.entries(each).map(([path, text]) => [`${index}/${path}`, text]));
   const snapshot = await snapshotOf(Object.fromEntries(files));
   const options = { cacheDir: makeFolder() };
@@ -65,7 +65,7 @@ async function prepare(cases: Case[]) {
   };
 }
 
-function reportsOf(id: string, { findings, leads }: RulesResult): string[] {
+export function reportsOf(id: string, { findings, leads }: RulesResult): string[] {
   return [
     ...findings
       .filter(({ source }) => source === `rule:${id}`)

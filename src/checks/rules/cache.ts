@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../contract/errors.js";
-import { hashContent, hashOf } from "../../contract/hash.js";
+import { hashOf } from "../../contract/hash.js";
 import { packagePath, version } from "../../contract/package.js";
+import { readCacheFile, writeCacheFile } from "../../graph/cache-file.js";
 import { once } from "../../graph/collections.js";
-import { writeAtomically } from "../../repo/stored.js";
+
+const fileName = "rules.cache";
 
 /** Hashes the rules' own code, so that no change to a rule can leave a stale result behind. */
 const rulesVersion = once(() => {
@@ -13,25 +14,20 @@ const rulesVersion = once(() => {
   return hashOf(version, ...files.sort().map((file) => readFileSync(join(dir, file), "utf8")));
 });
 
-/** The results of the last run, as JSON by key. The file is a version line, then `key checksum json` on each line. */
-export function readCache(cacheDir: string): Map<string, string> {
-  let lines: string[];
-  try {
-    lines = readFileSync(join(cacheDir, "rules.cache"), "utf8").split("\n");
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return new Map();
-    throw error;
-  }
-  const results = new Map<string, string>();
-  for (const line of lines[0] === rulesVersion() ? lines.slice(1) : []) {
-    const [key = "", checksum = ""] = line.split(" ", 2);
-    const json = line.slice(key.length + checksum.length + 2);
-    if (hashContent(json) === checksum) results.set(key, json);
+/** The results of the last run, by key. Each line of the file is a key, a space and its result. */
+export function readCache(cacheDir: string): Map<string, Buffer> {
+  const bytes = readCacheFile(join(cacheDir, fileName), rulesVersion()) ?? Buffer.alloc(0);
+  const results = new Map<string, Buffer>();
+  for (let start = 0; start < bytes.length; ) {
+    const [space, end] = [bytes.indexOf(" ", start), bytes.indexOf("\n", start)];
+    results.set(bytes.toString("utf8", start, space), bytes.subarray(space + 1, end));
+    start = end + 1;
   }
   return results;
 }
 
-export function writeCache(cacheDir: string, results: Map<string, string>): void {
-  const lines = [...results].map(([key, json]) => `${key} ${hashContent(json)} ${json}`);
-  writeAtomically(join(cacheDir, "rules.cache"), [rulesVersion(), ...lines].join("\n"));
+export function writeCache(cacheDir: string, results: Map<string, Buffer>): void {
+  const newline = Buffer.from("\n");
+  const pieces = [...results].flatMap(([key, result]) => [Buffer.from(`${key} `), result, newline]);
+  writeCacheFile(join(cacheDir, fileName), rulesVersion(), pieces);
 }

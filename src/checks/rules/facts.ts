@@ -1,13 +1,20 @@
 /** What the rules know about one file, in the same terms for every language. Plain JSON, cached by content. */
-export interface Facts {
-  definitions: Definition[];
-  module: ModuleFacts;
+export type Facts = OwnFacts & SharedFacts;
+
+/** What is needed only to check the file itself. */
+export interface OwnFacts {
   /** Calls whose callee may be defined in the repository. */
   calls: CallFact[];
   /** Imported names and reads of members, each once. */
   uses: Use[];
   /** Every module that the file needs in order to load. */
   requires: { specifier: string; at: Span }[];
+}
+
+/** What the checks of other files can depend on. */
+export interface SharedFacts {
+  definitions: Definition[];
+  module: ModuleFacts;
   /** Member names that are assigned on something other than `this`, and so may replace any method of that name. */
   assigned: string[];
   /** Member names that are added to another module from here. */
@@ -49,6 +56,9 @@ export interface Callable {
   kind: "function";
   name: string;
   start: number;
+  end: number;
+  /** In Go, the line by which the graph knows it. */
+  line?: number;
   /** Without `self`, `cls` or `this`. */
   params: Param[];
   /** Takes any number of further arguments. */
@@ -59,7 +69,7 @@ export interface Callable {
   constructs?: boolean;
   /** Has no real body, so it stands for another function. */
   stub?: boolean;
-  /** Its whole body is in a `try` that has a handler. */
+  /** All that it awaits or throws is in a `try` that has a handler. */
   catches?: boolean;
   /** A number is the length of the tuple that it always returns. */
   result: "nothing" | "value" | number;
@@ -90,6 +100,8 @@ export interface CallFact {
   /** In Go, only the callee's name: the graph links it. */
   callee: Reference | string;
   at: Span;
+  /** In Go, the line of the callee's name. */
+  line?: number;
   args: Argument[];
   /** Spreads a list or dictionary, so `args` may be incomplete. */
   spread?: boolean;
@@ -111,7 +123,7 @@ export interface Argument {
 export interface Use {
   reference: Reference;
   at: Span;
-  how: "imported" | "called" | "tested" | "read";
+  how: "imported" | "called" | "tested" | "read" | "re-exported";
   /** The code is ready for it to be absent. */
   guarded?: boolean;
 }

@@ -1,4 +1,4 @@
-import { addTo, cached, once } from "../../graph/collections.js";
+import { addTo, cached, cachedBriefly, once } from "../../graph/collections.js";
 import { lineFinder } from "../../graph/lines.js";
 import type { Graph } from "../../graph/types.js";
 import { readText } from "../../repo/text.js";
@@ -7,9 +7,9 @@ import {
   type Callable,
   type CallFact,
   type Container,
-  type Facts,
   instanceStep,
   type NamedString,
+  type SharedFacts,
   type Use,
 } from "./facts.js";
 import { type Resolution, type Resolver, resolverOf, type Value } from "./resolve.js";
@@ -19,7 +19,7 @@ export interface Project extends Resolver {
   snapshot: Snapshot;
   graph: Graph;
   paths: ReadonlySet<string>;
-  facts: ReadonlyMap<string, Facts>;
+  facts: ReadonlyMap<string, SharedFacts>;
   text(file: string): string;
   lineOf(file: string, offset: number): number;
   /** Whether any file lists the name there. */
@@ -44,13 +44,13 @@ export interface LinkedUse extends Use {
   owner: Value;
 }
 
-export function projectOf(snapshot: Snapshot, graph: Graph, facts: ReadonlyMap<string, Facts>): Project {
+export function projectOf(snapshot: Snapshot, graph: Graph, facts: ReadonlyMap<string, SharedFacts>): Project {
   const paths = new Set([...snapshot.files, ...snapshot.skipped].map(({ path }) => path));
   const resolver = resolverOf(facts, paths, graph);
   const texts = new Map<string, string>();
   const lines = new Map<string, (offset: number) => number>();
   const lists = new Map<string, Set<string>>();
-  const text = (file: string) => cached(texts, file, () => readText(snapshot, file));
+  const text = (file: string) => cachedBriefly(texts, file, () => readText(snapshot, file));
   const values = once(() => {
     const bySubject = new Map<string, ReturnType<Project["valuesOf"]>>();
     for (const [file, { strings }] of facts) {
@@ -68,7 +68,7 @@ export function projectOf(snapshot: Snapshot, graph: Graph, facts: ReadonlyMap<s
         if (definition.kind !== "class") continue;
         for (const base of resolver.lineage(file, definition).classes.slice(1)) {
           const below = cached(names, base.definition, () => new Set());
-          for (const name of Object.keys(definition.instance)) below.add(name);
+          for (const name of [...Object.keys(definition.instance), ...Object.keys(definition.members)]) below.add(name);
         }
       }
     }
@@ -88,7 +88,7 @@ export function projectOf(snapshot: Snapshot, graph: Graph, facts: ReadonlyMap<s
     paths,
     facts,
     text,
-    lineOf: (file, offset) => cached(lines, file, () => lineFinder(text(file)))(offset),
+    lineOf: (file, offset) => cachedBriefly(lines, file, () => lineFinder(text(file)))(offset),
     anyFile: (list, name) => cached(lists, list, () => listOf(list)).has(name),
     valuesOf: (subject) => values().get(subject) ?? new Map(),
     isOverridden: (definition, name) => overrides().get(definition)?.has(name) ?? false,
@@ -97,22 +97,22 @@ export function projectOf(snapshot: Snapshot, graph: Graph, facts: ReadonlyMap<s
 }
 
 /** The calls of a file whose callee is known for certain. */
-export function linkedCalls(file: string, project: Project): LinkedCall[] {
+export function linkedCalls(file: string, calls: CallFact[], project: Project): LinkedCall[] {
   const edges = once(
     () => new Map(project.graph.callsFrom(file).map((edge) => [`${edge.line} ${edge.to.name}`, edge])),
   );
-  return (project.facts.get(file)?.calls ?? []).flatMap((call) => {
+  return calls.flatMap((call) => {
     const { callee } = call;
     if (typeof callee !== "string") {
       const found = certainFunction(file, callee, project);
       return found ? { ...call, ...found, file } : [];
     }
-    const edge = edges().get(`${project.lineOf(file, call.at.start)} ${callee}`);
+    const edge = edges().get(`${call.line} ${callee}`);
     if (!edge || edge.guess) return [];
     const { file: targetFile, startLine } = edge.to;
     const target = project.facts
       .get(targetFile)
-      ?.definitions.find(({ name, start }) => name === callee && project.lineOf(targetFile, start) === startLine);
+      ?.definitions.find((each) => each.kind === "function" && each.line === startLine && each.name === callee);
     return target?.kind === "function" ? { ...call, file, target, targetFile } : [];
   });
 }

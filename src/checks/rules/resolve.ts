@@ -1,7 +1,15 @@
 import { posix } from "node:path";
 import { cached } from "../../graph/collections.js";
 import type { Graph } from "../../graph/types.js";
-import { type Container, type Definition, type Facts, instanceStep, type Reference, type Table } from "./facts.js";
+import { selfAndParents } from "../../repo/paths.js";
+import {
+  type Container,
+  type Definition,
+  instanceStep,
+  type Reference,
+  type SharedFacts,
+  type Table,
+} from "./facts.js";
 import { moduleAt, pythonModule } from "./python/modules.js";
 
 export type Value =
@@ -11,27 +19,36 @@ export type Value =
 
 export type Resolution = Value | { kind: "missing"; name: string; owner: Value } | { kind: "unknown" };
 
+type Ancestor = { file: string; definition: Container };
+
 export interface Resolver {
   resolve(file: string, reference: Reference | null): Resolution;
   /** A class and then its bases, nearest first. `complete` is false when some base is not in the repository. */
-  lineage(
-    file: string,
-    definition: Container,
-  ): { classes: { file: string; definition: Container }[]; complete: boolean };
+  lineage(file: string, definition: Container): { classes: Ancestor[]; complete: boolean };
 }
 
 const unknown = { kind: "unknown" } as const;
 
+/** Longer chains of aliases, re-exports or bases than this are not followed. */
+const deepest = 100;
+
 /** Follows references across files. It answers `missing` only when every place that could hold the name is known. */
-export function resolverOf(facts: ReadonlyMap<string, Facts>, paths: ReadonlySet<string>, graph: Graph): Resolver {
+export function resolverOf(
+  facts: ReadonlyMap<string, SharedFacts>,
+  paths: ReadonlySet<string>,
+  graph: Graph,
+): Resolver {
   const targets = new Map<string, Map<string, string>>();
   const exported = new Map<string, Resolution>();
   const lineages = new Map<Container, ReturnType<Resolver["lineage"]>>();
   const following = new Set<Reference>();
-  const stems = new Set([...paths].flatMap((path) => [posix.dirname(path), path.replace(/\.[^/]*$/, "")]));
+  let depth = 0;
+  const stems = new Set(
+    [...paths].flatMap((path) => [...selfAndParents(posix.dirname(path)), path.replace(/\.[^/]*$/, "")]),
+  );
 
   function resolve(file: string, reference: Reference | null): Resolution {
-    if (!reference || following.has(reference)) return unknown;
+    if (!reference || following.has(reference) || following.size > deepest) return unknown;
     following.add(reference);
     let value = rootOf(file, reference);
     for (const step of reference.path) {
@@ -40,6 +57,14 @@ export function resolverOf(facts: ReadonlyMap<string, Facts>, paths: ReadonlySet
     }
     following.delete(reference);
     return value;
+  }
+
+  function deeper<T>(step: () => T, orElse: T): T {
+    if (depth > deepest) return orElse;
+    depth++;
+    const result = step();
+    depth--;
+    return result;
   }
 
   /** A name that is missing behind an alias is the alias's fault, and is reported there. */
@@ -75,12 +100,12 @@ export function resolverOf(facts: ReadonlyMap<string, Facts>, paths: ReadonlySet
       const key = `${owner.file}\0${name}`;
       return cached(exported, key, () => {
         exported.set(key, unknown);
-        return exportOf(owner, name);
+        return deeper(() => exportOf(owner, name), unknown);
       });
     }
     const { file, definition } = owner;
     // An ES module sees a CommonJS module's whole value as its default export.
-    if (name === "default" && owner.kind === "definition" && facts.get(file)?.module.whole) return owner;
+    if (name === "default" && owner.kind === "definition" && isWhole(file, definition)) return owner;
     if (definition.kind === "function") return unknown;
     if (name === instanceStep) {
       return owner.kind === "definition" && definition.kind === "class"
@@ -98,9 +123,15 @@ export function resolverOf(facts: ReadonlyMap<string, Facts>, paths: ReadonlySet
     return closed ? { kind: "missing", name, owner } : unknown;
   }
 
+  function isWhole(file: string, definition: Definition): boolean {
+    const whole = follow(file, facts.get(file)?.module.whole ?? null);
+    const hasDefault = definition.kind !== "function" && Object.hasOwn(definition.members, "default");
+    return whole.kind === "definition" && whole.definition === definition && !hasDefault;
+  }
+
   function exportOf(owner: Value, name: string): Resolution {
     const { file } = owner;
-    const { exports, stars, open, format } = (facts.get(file) as Facts).module;
+    const { exports, stars, open, format } = (facts.get(file) as SharedFacts).module;
     const own = Object.hasOwn(exports, name) ? follow(file, exports[name] ?? null) : undefined;
     if (own && own.kind !== "unknown") return own;
     const stem = posix.join(posix.dirname(file), name);
@@ -110,7 +141,7 @@ export function resolverOf(facts: ReadonlyMap<string, Facts>, paths: ReadonlySet
     }
     if (own || name === instanceStep) return unknown;
     if (name === "default" && format === "commonjs") return owner;
-    const passedOn = (name === "default" ? [] : stars).map((star) => {
+    const passedOn = (name === "default" && format === "esm" ? [] : stars).map((star) => {
       const module = moduleOf(file, star);
       return module.kind === "module" ? memberOf(module, name) : unknown;
     });
@@ -121,22 +152,39 @@ export function resolverOf(facts: ReadonlyMap<string, Facts>, paths: ReadonlySet
 
   function lineage(file: string, definition: Container): ReturnType<Resolver["lineage"]> {
     return cached(lineages, definition, () => {
-      const result = { classes: [{ file, definition }], complete: false };
-      lineages.set(definition, result);
-      const bases = definition.bases.map((base) => follow(file, base));
-      for (const base of bases) {
-        if (base.kind !== "definition" || base.definition.kind !== "class") return result;
-        const above = lineage(base.file, base.definition);
-        // A shared ancestor comes after all the classes that derive from it.
-        const isAbove = (each: { definition: Container }) =>
-          above.classes.some((it) => it.definition === each.definition);
-        result.classes = [...result.classes.filter((each) => !isAbove(each)), ...above.classes];
-        if (!above.complete) return result;
+      const self = { file, definition };
+      const alone = { classes: [self], complete: false };
+      lineages.set(definition, alone);
+      const lines: Ancestor[][] = [];
+      let complete = true;
+      for (const reference of definition.bases) {
+        const base = follow(file, reference);
+        const held = base.kind === "definition" && base.definition.kind === "class" ? base.definition : undefined;
+        const above = held && "file" in base ? deeper(() => lineage(base.file, held), undefined) : undefined;
+        if (above) lines.push(above.classes);
+        complete = above?.complete ?? false;
+        if (!complete) break;
       }
-      result.complete = true;
-      return result;
+      const merged = linearised(lines);
+      return merged && merged.length < deepest ? { classes: [self, ...merged], complete } : alone;
     });
   }
 
   return { resolve, lineage };
+}
+
+/** Python's C3 order of the bases' lineages. Undefined where they disagree. */
+function linearised(lineages: Ancestor[][]): Ancestor[] | undefined {
+  if (lineages.length < 2) return lineages[0] ?? [];
+  const merged: Ancestor[] = [];
+  for (let lines = lineages; lines.length > 0 && merged.length < deepest; ) {
+    const waiting = new Set(lines.flatMap((line) => line.slice(1).map(({ definition }) => definition)));
+    const next = lines.find(([head]) => head && !waiting.has(head.definition))?.[0];
+    if (!next) return undefined;
+    merged.push(next);
+    lines = lines
+      .map((line) => line.filter(({ definition }) => definition !== next.definition))
+      .filter((line) => line.length > 0);
+  }
+  return merged;
 }

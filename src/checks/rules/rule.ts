@@ -1,5 +1,5 @@
 import type { Category, Severity } from "../../contract/finding.js";
-import type { Span } from "./facts.js";
+import type { OwnFacts, Span } from "./facts.js";
 import type { ScriptHandlers, ScriptSource } from "./javascript/source.js";
 import type { LinkedCall, LinkedUse, Project } from "./project.js";
 import type { Assignment, Binary, Invocation, RuleLanguage, Source } from "./source.js";
@@ -29,10 +29,11 @@ export interface Rule {
   unparsed?(source: Pick<ScriptSource, "path" | "text">, error: Span & { message: string }): Hit | undefined;
 
   // Hooks that see the whole repository.
-  call?(call: LinkedCall, project: Project): Hit | undefined;
+  /** `calls` are all those of its file. */
+  call?(call: LinkedCall, project: Project, calls: LinkedCall[]): Hit | undefined;
   /** A name that was looked up in a module, class or object of the repository, and is not there. */
   missing?(use: LinkedUse, project: Project): Hit | undefined;
-  file?(file: string, project: Project): Hit[];
+  file?(file: string, project: Project, own: OwnFacts): Hit[];
 }
 
 export type TreeHandlers = Record<string, (node: TreeNode, source: TreeSource) => Hit | undefined>;
@@ -47,6 +48,8 @@ export interface Hit extends Partial<Pick<Rule, "category" | "severity" | "silen
   promise?: { file?: string; start: number };
   /** Set where the rule is wrong too often to be shown to the user without a model's review. */
   lead?: boolean;
+  /** Set when one change would mend every hit with this title in the file, so that only the first is reported. */
+  once?: boolean;
 }
 
 export interface RuleHit extends Hit {

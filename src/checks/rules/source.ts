@@ -117,3 +117,11 @@ function firstFrom(nodes: Span[], offset: number): number {
   }
   return low;
 }
+
+/** In the block or callback of a test's `raises`, `assertRaises`, `suppress`, `throws` or `expect`. */
+export function isExpectedToThrow(node: SyntaxNode, source: Source): boolean {
+  const expecting = /^(?:(?:async )?with [^:]*?(?:raises|warns|suppress)|[\w.]*(?:throws|expect)\()/i;
+  const isExpecting = ({ type, start }: SyntaxNode) =>
+    /^(with_statement|CallExpression)$/.test(type) && expecting.test(source.text.slice(start, start + 200));
+  return enclosing(node, isExpecting) !== undefined;
+}

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
-import { commonFormat, remarksIn } from "./messages.js";
+import { addTo } from "../../graph/collections.js";
+import { asGap, commonFormat, remarksIn } from "./messages.js";
 import { manifestOf } from "./node.js";
 import type { Project } from "./project.js";
 import { type Session, Stop } from "./session.js";
-import type { Check, Remark } from "./types.js";
+import type { Check, Message } from "./types.js";
 
 export interface ConfiguredCheck {
   name: string;
@@ -26,8 +27,7 @@ export function configuredCheck({ name, command, dir = "." }: ConfiguredCheck): 
 export function fallbackChecks(project: Project): Check[] {
   const make = project.packages(/./, /^(GNUm|[Mm])akefile$/).flatMap(([dir]) => {
     const makefile = ["GNUmakefile", "makefile", "Makefile"].map((name) => project.text(dir, name)).find(Boolean) ?? "";
-    const rules = [...makefile.matchAll(/^([\w.-]+) *:(?!=)(.*(?:\n\t.*)*)/gm)];
-    return fallback(dir, ["make", "lint"], new Map(rules.map(([, target = "", recipe = ""]) => [target, recipe])));
+    return fallback(dir, ["make", "lint"], recipesIn(makefile));
   });
   const npm = project.packages(/./, /^package\.json$/).flatMap(([dir]) => {
     const scripts = new Map(Object.entries(manifestOf(project, dir).scripts));
@@ -36,19 +36,34 @@ export function fallbackChecks(project: Project): Check[] {
   return [...make, ...npm];
 }
 
+/** Each target's prerequisites on the first line, and then its recipe. A target may have several rules. */
+function recipesIn(makefile: string): Map<string, string> {
+  const rules = new Map<string, string[]>();
+  const recipes = new Map<string, string[]>();
+  let targets: string[] = [];
+  for (const line of makefile.replaceAll("\\\n", " ").split("\n")) {
+    const [, names, prerequisites = ""] = /^([\w.-][\w./ -]*)::?(?![:=])(.*)/.exec(line) ?? [];
+    if (names) targets = names.trim().split(/ +/, mostTargetsOfRule);
+    for (const target of targets) {
+      if (names) addTo(rules, target, prerequisites);
+      else if (line.startsWith("\t")) addTo(recipes, target, line);
+    }
+  }
+  return new Map(
+    [...rules].map(([target, lists]) => [target, [lists.join(" "), ...(recipes.get(target) ?? [])].join("\n")]),
+  );
+}
+
+const mostTargetsOfRule = 20;
 const fixing =
-  /(^|\s)(--(fix|write|apply|auto-?correct|in-place)(?![=\w]*false)[\w-]*|(gofmt|goimports|prettier)\b.* -w|rubocop\b.* -[aA])(\s|$)/;
+  /(?<![\w-])--(fix|write|apply|auto-?correct|in-place)\b(?![\w-]{0,30}=false)|\b((gofmt|goimports|prettier)\b.{0,500} -w|rubocop\b.{0,500} -[aA])(?![\w-])/;
 
 function fallback(dir: string, argv: string[], recipes: Map<string, string>): Check[] {
   const name = argv.at(-1) ?? "";
   if (!recipes.has(name)) return [];
-  // A recipe counts with those that it calls: `run x` and `run-s x` in a script, a prerequisite in a makefile.
-  const reached = new Set([name, `pre${name}`, `post${name}`]);
-  for (const each of reached) {
-    const calls = argv[0] === "make" ? /^.*|make\b.*|MAKE\b.*/g : /\b(run(-[sp]|-all)?|yarn|pnpm) [^&|;]*/g;
-    for (const word of recipes.get(each)?.match(calls)?.join(" ").split(/\s+/) ?? []) reached.add(word);
-  }
-  const fixes = [...reached].some((each) => fixing.test(recipes.get(each) ?? ""));
+  const fixes = [...reachedFrom(name, recipes, argv[0] === "make")].some((each) =>
+    fixing.test(recipes.get(each) ?? ""),
+  );
   const command = argv.join(" ");
   const run = async (session: Session) => {
     if (fixes) throw new Stop("not-run", "It runs a tool in a fixing mode.");
@@ -57,12 +72,31 @@ function fallback(dir: string, argv: string[], recipes: Map<string, string>): Ch
   return [{ tool: command, dir, command, role: "fallback", run }];
 }
 
+/** A recipe counts with those that it calls: `run x` and `run-s x:*` in a script, a prerequisite in a makefile. */
+function reachedFrom(name: string, recipes: Map<string, string>, isMake: boolean): Set<string> {
+  const calls = isMake ? /^.*|make\b.*|MAKE\b.*/g : /\b(run(-[sp]|-all)?|yarn|pnpm|concurrently) [^&|;]*/g;
+  const reached = new Set([name]);
+  for (const each of reached) {
+    const recipe = recipes.get(each);
+    if (recipe === undefined) {
+      const prefix = !isMake && /^(.*?)[*{]/.exec(each)?.[1];
+      for (const other of prefix ? recipes.keys() : []) if (other.startsWith(prefix as string)) reached.add(other);
+      continue;
+    }
+    if (!isMake) reached.add(`pre${each}`).add(`post${each}`);
+    const words = (recipe.match(calls) ?? []).flatMap((call) => call.split(/[\s"';()]+/));
+    for (const word of words) reached.add(word.replace(/^p?npm:/, ""));
+  }
+  return reached;
+}
+
+const missingImport = /cannot find module|no module named|cannot load such file|: No such file or directory/i;
 const bracketFormat = /^(?<file>[^\s(][^(\n]*)\((?<line>\d+),\d+\): (?<message>.+)$/gm;
 
-async function leadsFrom(argv: string[], session: Session): Promise<Remark[]> {
-  const { text, code } = await session.run(argv);
-  const failure = session.failure();
-  if (code !== 0 && failure.outcome === "unavailable") throw failure;
-  const remarks = [commonFormat, bracketFormat].flatMap((format) => remarksIn(text, format, "lead", session));
-  return remarks.filter(({ file = "" }) => session.project.text(file) !== "");
+async function leadsFrom(argv: string[], session: Session): Promise<Message[]> {
+  const { text } = await session.run(argv);
+  return [commonFormat, bracketFormat]
+    .flatMap((format) => remarksIn(text, format, "lead", session))
+    .filter(({ file = "" }) => session.project.has(file))
+    .map((remark) => (missingImport.test(remark.message) ? asGap(remark) : remark));
 }

@@ -32,7 +32,7 @@ const properties = [
   "WarningsAsErrors=",
 ];
 const diagnostic =
-  /^ *(?:(?<file>\S.*?)\((?<line>\d+)[\d,]*\)|\S.*?) ?: (?<code>(?:error|warning) \w*) ?: (?<message>.*?)(?: \[[^\]\n]*\])?$/gm;
+  /^ *(?:(?<file>\S.*?)\((?<line>\d+)(?:,\d+){0,3}\)|\S.*?) ?: (?<code>(?:error|warning) \w*) ?: (?<message>.*?)(?: \[[^[\]\n]*\])?$/gm;
 
 function build(dir: string, name: string): Check {
   const argv = ["dotnet", "build", `./${name}`, "--verbosity:quiet", ...properties.map((property) => `-p:${property}`)];
@@ -70,7 +70,7 @@ function classify(said: Remark, dir: string, project: Project): Message[] {
   const [level, code = ""] = said.code?.split(" ") ?? [];
   const remark = { ...said, code };
   const { file, line, message } = remark;
-  if (lacking.test(code) || /is not available in C#|referenced project .* does not exist/.test(message))
+  if (lacking.test(code) || /is not available in C#|referenced project .{1,500} does not exist/.test(message))
     return [asGap(remark)];
   if (!file || !/\.(cs|fs|vb|razor|cshtml)$/.test(file)) return level === "error" ? [asGap(remark)] : [];
   if (level === "warning" || !/^(CS|FS|BC)\d/.test(code)) return [{ ...remark, kind: "lead", cascades: true }];

@@ -19,7 +19,10 @@ export const go: Toolchain = {
 
 function check(dir: string, argv: string[], parse: (text: string, session: Session) => Message[]): Check {
   async function run(session: Session) {
-    const { text, code } = await session.run(argv);
+    let { text, code } = await session.run(argv);
+    // Go refuses a module that lies under a go.work and is not listed in it.
+    if (/modules? listed in go\.work/.test(text))
+      ({ text, code } = await session.run(argv, { env: { GOWORK: "off" } }));
     const messages = parse(text, session);
     if (messages.length === 0 && code !== 0) throw session.failure(lacking);
     return messages;
@@ -27,7 +30,7 @@ function check(dir: string, argv: string[], parse: (text: string, session: Sessi
   return { tool: argv.slice(0, 2).join(" "), dir, command: argv.join(" "), run };
 }
 
-const place = String.raw`(?<file>[^:\n]+\.go):(?<line>\d+):(?:\d+:)? (?<message>.*(?:\n\t.*)*)`;
+const place = String.raw`(?<file>[^:\n]+\.go):(?<line>\d+):(?:\d+:)? (?<message>.*(?:\n\t.*){0,50})`;
 const located = new RegExp(`^(?!vet: )${place}`, "gm");
 const failedToCompile = new RegExp(`^vet: ${place}`, "gm");
 
@@ -55,12 +58,13 @@ function read(text: string, format: RegExp, kind: Remark["kind"], session: Sessi
 
 /** Whether a missing name may be in a file that is generated, or is built only on another system. */
 function mayBeElsewhere({ file = "", message }: Remark, project: Project): boolean {
-  const name = /^undefined: (?:\w+\.)?(\w+)|no field or method (\w+)|missing method (\w+)|function (main) is undeclared/
-    .exec(message)
-    ?.slice(1)
-    .join("");
+  const name =
+    /^undefined: (?:\w+\.)?(\w+)|no field or method (\w+)|^unknown field '?(\w+)|missing method (\w+)|function (main) is undeclared/
+      .exec(message)
+      ?.slice(1)
+      .join("");
   if (!name) return false;
-  const qualifier = /^undefined: (\w+)\.|\(type \*?(\w+)\./.exec(message)?.slice(1).join("");
+  const qualifier = /^undefined: (\w+)\.|(?:\(|literal of )type \*?"?(\w+)"?\./.exec(message)?.slice(1).join("");
   if (/^(syscall|unix|windows)$/.test(qualifier ?? "")) return true;
   return [posix.dirname(file), ...(qualifier ? project.foldersNamed(qualifier) : [])].some((dir) => {
     if (project.mayLackSource(dir, ".go")) return true;

@@ -26,7 +26,8 @@ export const jvm: Toolchain = {
 function checksFor(project: Project, dir: string, files: SnapshotFile[]): Check[] {
   const folders = [dir, ...foldersAbove(dir)];
   if (project.text(dir, "pom.xml")) {
-    return [maven(folders.findLast((folder) => project.text(folder, "pom.xml").includes("<module>")) ?? dir)];
+    const climb = (top: string, folder: string) => (modulesOf(project, folder).includes(top) ? folder : top);
+    return [maven(folders.reduce(climb))];
   }
   if (project.namesIn(dir, /^(build|settings)\.gradle/).length > 0) {
     return [gradle(folders.find((folder) => project.namesIn(folder, /^settings\.gradle/).length > 0) ?? dir)];
@@ -38,13 +39,24 @@ function checksFor(project: Project, dir: string, files: SnapshotFile[]): Check[
   return [files.every(isJava) ? javac(sources.filter(isJava)) : kotlinc(sources)];
 }
 
+/** The folders of the modules that a folder's pom.xml lists. */
+function modulesOf(project: Project, dir: string): string[] {
+  const pom = project.text(dir, "pom.xml").replace(/<!--.*?(-->|$)/gs, "");
+  return Array.from(pom.matchAll(/<(?:module|subproject)>([^<]*)/g), ([, path = ""]) =>
+    posix.join(dir, path.trim().replace(/(^|\/)[^/]*\.xml$/, "")).replace(/\/$/, ""),
+  );
+}
+
 const source = String.raw`(?<file>[^:\n]+\.(?:java|kt))`;
 const formats = {
   javac: new RegExp(
-    String.raw`^${source}:(?<line>\d+):(?:\d+:)? error: (?<message>.*(?:\n.*\n *\^(?:\n {2}\S.*)*)?)`,
+    String.raw`^${source}:(?<line>\d+):(?:\d+:)? error: (?<message>.*(?:\n.*\n *\^(?:\n {2}\S.*){0,50})?)`,
     "gm",
   ),
-  maven: new RegExp(String.raw`^\[ERROR\] ${source}:\[(?<line>\d+)(?:,\d+)?\] (?<message>.*(?:\n {2,}\S.*)*)`, "gm"),
+  maven: new RegExp(
+    String.raw`^\[ERROR\] ${source}:\[(?<line>\d+)(?:,\d+)?\] (?<message>.*(?:\n {2,}\S.*){0,50})`,
+    "gm",
+  ),
   kotlin: new RegExp(
     String.raw`^(?:e:|\[ERROR\]) (?:file://)?${source}:(?: \()?(?<line>\d+)[,:] ?\d+\)?:? (?<message>.*)`,
     "gm",
@@ -102,8 +114,8 @@ function javac(files: SnapshotFile[]): Check {
     command: argv.join(" "),
     async run(session) {
       const version = await session.version(["javac", "-version"]);
-      const list = await session.list(session.paths(files).map((path) => JSON.stringify(path)));
-      const { text } = await session.run([...argv, "-d", session.workspace.scratch, `@${list}`]);
+      const list = await argumentFile(files, session);
+      const { text } = await session.run([...argv, "-d", session.workspace.scratch, list]);
       return read(text, session).map((message) =>
         message.kind === "gap" ? message : unlessNewer(message, version, newerJava, session),
       );
@@ -118,16 +130,15 @@ function kotlinc(files: SnapshotFile[]): Check {
     dir: ".",
     command: "kotlinc -nowarn",
     async run(session) {
-      const { text } = await session.run([
-        "kotlinc",
-        "-nowarn",
-        "-d",
-        `${session.workspace.scratch}/classes`,
-        ...session.paths(files),
-      ]);
+      const classes = `${session.workspace.scratch}/classes`;
+      const { text } = await session.run(["kotlinc", "-nowarn", "-d", classes, await argumentFile(files, session)]);
       return read(text, session).map(asLead);
     },
   };
+}
+
+async function argumentFile(files: SnapshotFile[], session: Session): Promise<string> {
+  return `@${await session.list(session.paths(files).map((path) => JSON.stringify(path)))}`;
 }
 
 function read(text: string, session: Session): Message[] {

@@ -37,7 +37,7 @@ export type NewerSyntax = [version: string, pattern: RegExp][];
 
 /** A parser that is older than the code rejects good lines, and most projects do not say which version they need. */
 export function unlessNewer(remark: Remark, version: string, newer: NewerSyntax, { project }: Session): Message {
-  const evidence = `${project.line(remark.file ?? "", remark.line).slice(0, 500)}\n${remark.message}`;
+  const evidence = `${project.line(remark.file ?? "", remark.line).slice(0, 500)}\n${remark.message.slice(0, 500)}`;
   const needed = newer.find(([since, pattern]) => isOlder(version, since) && pattern.test(evidence))?.[0];
   return needed ? asGap({ ...remark, message: `it may need version ${needed}, and this is ${version}.` }) : remark;
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { remarksIn } from "./messages.js";
 import type { Project } from "./project.js";
 import type { Session } from "./session.js";
 import type { Message, Toolchain } from "./types.js";
@@ -45,7 +44,7 @@ export const node: Toolchain = {
 const eslintSchema = z.array(
   z.object({
     filePath: z.string(),
-    messages: z.array(z.object({ ruleId: z.string().nullish(), line: z.number().default(1), message: z.string() })),
+    messages: z.array(z.object({ ruleId: z.string().nullish(), line: z.number().catch(1), message: z.string() })),
   }),
 );
 
@@ -62,12 +61,18 @@ function readEslint(session: Session): Message[] {
 
 /** GitHub's annotations: the one format that both tools keep from release to release. */
 function readAnnotations(session: Session, text: string): Message[] {
-  const annotation =
-    /^::(?:error|warning) (?=(?:.*?title=(?<code>[^,:]+))?).*?file=(?<file>[^,\n]+),line=(?<line>\d+).*?::(?<message>.*)$/gm;
-  return remarksIn(text, annotation, "lead", session).map((remark) => ({
-    ...remark,
-    message: remark.message.replace(/%(25|0A|0D)/g, decodeURIComponent).replace(/^\S+:\d+:\d+: /, ""),
-  }));
+  return [...text.matchAll(/^::(?:error|warning) (.*?)::(.*)$/gm)].flatMap(([, list = "", message = ""]) => {
+    const { file, line, title } = Object.fromEntries(
+      list.split(",").map((each) => each.split(/=(.*)/, 2).map(unescaped)),
+    );
+    if (!file || !/^\d+$/.test(line ?? "")) return [];
+    const said = unescaped(message).replace(/^\S+:\d+:\d+: /, "");
+    return { file: session.place(file), line: Number(line), code: title, message: said, kind: "lead" };
+  });
+}
+
+function unescaped(text: string): string {
+  return text.replace(/%(25|0A|0D|3A|2C)/g, decodeURIComponent);
 }
 
 const table = z.record(z.string(), z.string()).catch({});

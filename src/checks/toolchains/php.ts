@@ -22,7 +22,7 @@ const interpreter: Interpreter = {
   command: "php -l, on each file",
   version: ["php", "-n", "--version"],
   compile: ["sh", "-c", lintEach, "sh"],
-  error: /^(?:Parse|Fatal) error: (?<message>.*) in (?<file>\.\/.*) on line (?<line>\d+)$/gm,
+  error: /^(?:Parse|Fatal) error: (?<message>.{1,2000}) in (?<file>\.\/.{1,1000}) on line (?<line>\d+)$/gm,
   declarations: { "composer.json": /"php"\s*:\s*"[>=~^ ]*(\d+\.\d+)/ },
   newer: [
     ["8.0", /\?->|\bmatch *\(|\w\|\w|\(\w+: |^\s*(public|protected|private) .*\$\w+.*[,)]/],

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { addTo } from "../../graph/collections.js";
+import { addTo, cached, cachedBriefly } from "../../graph/collections.js";
 import { selfAndParents } from "../../repo/paths.js";
 import { readText } from "../../repo/text.js";
 import type { Snapshot, SnapshotFile } from "../../repo/types.js";
@@ -9,6 +9,10 @@ import type { Snapshot, SnapshotFile } from "../../repo/types.js";
 /** Code there is often broken on purpose, or is someone else's. */
 const notOwnCode =
   /(^|\/)(_*fixtures?_*|test[-_]?(data|fixtures|cases)|tests?\/(data|ui|resources)|vendor|third[-_]party|node_modules)\/|\{\{/i;
+
+export function isOwnCode(path: string): boolean {
+  return !notOwnCode.test(path);
+}
 
 /** Nearest first, ending with `.`. */
 export function foldersAbove(path: string): string[] {
@@ -23,25 +27,32 @@ export class Project {
   private readonly names = new Map<string, string[]>();
   private readonly occupied = new Set<string>();
   private readonly rules = new Map<string, Ignore>();
+  private readonly texts = new Map<string, string>();
+  private readonly lines = new Map<string, string[]>();
+  private readonly lacking = new Map<string, boolean>();
 
   constructor(readonly snapshot: Snapshot) {
     this.readable = new Set(snapshot.files.map(({ path }) => path));
     for (const file of snapshot.files) {
       addTo(this.names, posix.dirname(file.path), posix.basename(file.path));
-      if (!file.inScope || notOwnCode.test(file.path)) continue;
+      if (!file.inScope || !isOwnCode(file.path)) continue;
       this.subjects.set(file.path, file);
       for (const dir of foldersAbove(file.path)) this.occupied.add(dir);
     }
   }
 
+  has(path: string): boolean {
+    return this.readable.has(path);
+  }
+
   /** Empty for a file that is not there. */
   text(dir: string, name = ""): string {
     const path = posix.join(dir, name);
-    return this.readable.has(path) ? readText(this.snapshot, path) : "";
+    return this.readable.has(path) ? cachedBriefly(this.texts, path, () => readText(this.snapshot, path)) : "";
   }
 
   line(file: string, line: number): string {
-    return this.text(file).split("\n", line)[line - 1] ?? "";
+    return cachedBriefly(this.lines, file, () => this.text(file).split("\n"))[line - 1] ?? "";
   }
 
   namesIn(dir: string, pattern: RegExp): string[] {
@@ -78,6 +89,10 @@ export class Project {
 
   /** Whether a working checkout may have source with this ending, in or below `dir`, that the copy does not. */
   mayLackSource(dir: string, ending: string): boolean {
+    return cached(this.lacking, `${ending} ${dir}`, () => this.findLackingSource(dir, ending));
+  }
+
+  private findLackingSource(dir: string, ending: string): boolean {
     if (this.snapshot.absent.some((path) => foldersAbove(path).includes(dir))) return true;
     const rules = [dir, ...foldersAbove(dir)].flatMap((folder) => this.text(folder, ".gitignore").split("\n"));
     const isGenerated = (rule: string) => rule.trim().endsWith(ending) || /(^|\/)_*gen(erated)?_*\/?$/.test(rule);

@@ -145,9 +145,10 @@ const missingImport = /^(import(-not-found|-untyped)?|syntax|reportMissing(Impor
 
 function classify(remark: Remark, { project }: Session): Message {
   const { file, code = "", message } = remark;
-  if (missingImport.test(code) || !file?.endsWith(".py")) return asGap(remark);
+  const isSource = file && (file.endsWith(".py") || (file.endsWith(".pyi") && project.has(file)));
+  if (missingImport.test(code) || !isSource) return asGap(remark);
   // `from . import _version` names a module as an attribute, and that module may be generated.
-  const name = /^Module .*has no attribute "(\w+)"|^"(\w+)" is unknown import symbol/.exec(message)?.slice(1).join("");
+  const name = /^Module .*?has no attribute "(\w+)"|^"(\w+)" is unknown import symbol/.exec(message)?.slice(1).join("");
   if (name && foldersAbove(file).some((dir) => project.mayLack(posix.join(dir, `${name}.py`)))) return asGap(remark);
   const mayBeVersion = name !== undefined || message.startsWith("Module has no attribute");
   if (typeErrors.test(code) && !mayBeVersion) return remark;
@@ -157,7 +158,7 @@ function classify(remark: Remark, { project }: Session): Message {
 function mypy(dir: string, files: SnapshotFile[], isAdopted: boolean): Check {
   const argv = ["mypy", "--no-pretty", "--show-error-codes", "--cache-dir=/dev/null", "--follow-imports=silent"];
   if (!isAdopted) argv.push("--ignore-missing-imports");
-  const format = /^(?<file>[^:\n]+):(?<line>\d+):(?:\d+:)* error: (?<message>.*?)(?: {2}\[(?<code>[\w-]+)\])?$/gm;
+  const format = /^(?<file>[^:\n]+):(?<line>\d+):(?:\d+:){0,3} error: (?<message>.*?)(?: {2}\[(?<code>[\w-]+)\])?$/gm;
   return {
     tool: "mypy",
     dir,

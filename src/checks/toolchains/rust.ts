@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { cached } from "../../graph/collections.js";
+import { objectOf, readToml, textsOf } from "../../graph/settings.js";
 import { asGap } from "./messages.js";
 import { foldersAbove } from "./project.js";
 import type { Session } from "./session.js";
@@ -11,9 +13,13 @@ export const rust: Toolchain = {
     { name: "Clippy", program: "cargo-clippy", howToGet: "rustup component add clippy" },
   ],
   detect(project) {
-    const isWorkspace = (dir: string) => /^\[workspace[\].]/m.test(project.text(dir, "Cargo.toml"));
-    const crates = project.packages(/\.rs$/, /^Cargo\.toml$/);
-    const roots = new Set(crates.map(([dir]) => [dir, ...foldersAbove(dir)].find(isWorkspace) ?? dir));
+    const workspaces = new Map<string, unknown>();
+    const workspaceIn = (dir: string) =>
+      cached(workspaces, dir, () => readToml(project.text(dir, "Cargo.toml")).workspace);
+    const rootOf = (crate: string) =>
+      [crate, ...foldersAbove(crate)].find((dir) => workspaceIn(dir) && !excludes(workspaceIn(dir), dir, crate)) ??
+      crate;
+    const roots = new Set(project.packages(/\.rs$/, /^Cargo\.toml$/).map(([crate]) => rootOf(crate)));
     return [...roots].flatMap((dir) => [
       cargo(dir, "check", [], ({ code }) => !code?.startsWith("clippy::")),
       cargo(dir, "clippy", ["--", "-Aclippy::style", "-Aclippy::complexity", "-Aclippy::perf"], ({ code }) =>
@@ -22,6 +28,12 @@ export const rust: Toolchain = {
     ]);
   },
 };
+
+/** As Cargo has it: under an excluded folder, and not under one that `members` spells out. */
+function excludes(workspace: unknown, dir: string, crate: string): boolean {
+  const isUnder = (list: unknown) => textsOf(list).some((path) => `${crate}/`.startsWith(posix.join(dir, path, "/")));
+  return isUnder(objectOf(workspace).exclude) && !isUnder(objectOf(workspace).members);
+}
 
 const lineSchema = z.object({
   message: z.object({

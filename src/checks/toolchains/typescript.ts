@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { listOf, readJsonc, textOf } from "../../graph/settings.js";
 import { asGap, asLead, isOlder, remarksIn } from "./messages.js";
 import { manifestOf } from "./node.js";
-import { foldersAbove, type Project } from "./project.js";
+import { foldersAbove, isOwnCode, type Project } from "./project.js";
 import type { Session } from "./session.js";
 import type { Gap, Message, Remark, Toolchain } from "./types.js";
 
@@ -10,12 +11,12 @@ export const typescript: Toolchain = {
   detect(project) {
     const packages = project.packages(/\.[cm]?[jt]sx?$/, /^tsconfig\.json$/);
     const holders = new Set(packages.flatMap(([dir]) => foldersAbove(dir)));
-    return packages.map(([dir, files]) => {
-      const config = project.text(dir, "tsconfig.json");
+    return packages.map(([dir]) => {
+      const { include, files: listed, references } = readJsonc(project.text(dir, "tsconfig.json"));
       // With references, only a build checks anything. What it emits stays in the copy.
-      const mode = /^[^/\n]*"references"\s*:\s*\[\s*\{/m.test(config) ? ["--build", "--force"] : ["--noEmit"];
+      const mode = listOf(references ?? []).length > 0 ? ["--build", "--force"] : ["--noEmit"];
       const argv = ["tsc", ...mode, "--pretty", "false"];
-      const isOnlyBase = holders.has(dir) && !/"(include|files|references)"\s*:/.test(config);
+      const isOnlyBase = holders.has(dir) && !(include ?? listed ?? references);
       return {
         tool: "tsc",
         dir,
@@ -25,11 +26,11 @@ export const typescript: Toolchain = {
           const gaps = await installationGaps(declared, session);
           const isInstalled = (await session.workspace.which("tsc", dir))?.startsWith(`${session.workspace.root}/`);
           const isAdopted = !isOnlyBase && (isInstalled || declared.has("typescript"));
-          const own = new Set(files.map(({ path }) => path));
+          const isOwn = (file: string) => isOwnCode(file) && homeOf(file, project) === dir;
           const messages = remarksIn((await session.run(argv)).text, diagnostic, "error", session)
             // A file under a nearer tsconfig.json is judged by that one.
             .map((remark) =>
-              isSource(remark) && !own.has(remark.file ?? "")
+              isSource(remark) && !isOwn(remark.file ?? "")
                 ? { ...remark, file: undefined }
                 : classify(remark, declared, project),
             );
@@ -41,7 +42,7 @@ export const typescript: Toolchain = {
   },
 };
 
-const diagnostic = /^(?:(?<file>\S.*?)\((?<line>\d+),\d+\): )?error (?<code>TS\d+): (?<message>.*(?:\n {2}.*)*)/gm;
+const diagnostic = /^(?:(?<file>\S.*?)\((?<line>\d+),\d+\): )?error (?<code>TS\d+): (?<message>.*(?:\n {2}.*){0,50})/gm;
 const codes = (list: string) => new Set(list.split(" ").map((code) => `TS${code}`));
 const unresolvedModule = codes("2307 2732 2792 2882 6053");
 /** Missing declarations, runtime helpers or built output. */
@@ -52,6 +53,10 @@ const followsAny = codes("2305 2339 2347 2571 2578 2614 2694 2724 7006 7019 7031
 /** Unused code and the like: the project's build rejects it, but it does no harm. */
 const tidiness = codes("2578 6133 6138 6192 6196 6198 6199 6205 7027 7028");
 
+function homeOf(file: string, project: Project): string | undefined {
+  return foldersAbove(file).find((dir) => project.has(posix.join(dir, "tsconfig.json")));
+}
+
 function isSource({ file = "" }: Remark): boolean {
   return file !== "" && !file.endsWith(".json") && !file.includes("node_modules/");
 }
@@ -61,8 +66,9 @@ function classify(remark: Remark, declared: Map<string, string>, project: Projec
   if (!isSource(remark) || lacksTypes.has(code)) return asGap(remark);
   if (unresolvedModule.has(code)) return isMisspeltImport(remark, project) ? remark : asGap(remark);
   if (unknownName.has(code)) {
-    const home = foldersAbove(file).find((dir) => project.text(dir, "tsconfig.json")) ?? ".";
-    const mayBeGlobal = [home, posix.dirname(file)].some((dir) => project.mayLackSource(dir, ".d.ts"));
+    const mayBeGlobal = [homeOf(file, project) ?? ".", posix.dirname(file)].some((dir) =>
+      project.mayLackSource(dir, ".d.ts"),
+    );
     return mayBeGlobal ? asGap(remark) : { ...remark, cascades: true };
   }
   // These frameworks' files are checked by a tool of their own, and plain tsc misreads the project.
@@ -114,7 +120,7 @@ async function installationGaps(declared: Map<string, string>, session: Session)
 async function installedVersion(name: string, { dir, workspace }: Session): Promise<string | undefined> {
   for (const folder of [dir, ...foldersAbove(dir)]) {
     const manifest = await workspace.read(posix.join(folder, "node_modules", name, "package.json"));
-    if (manifest) return /"version"\s*:\s*"([^"]+)"/.exec(manifest.toString())?.[1];
+    if (manifest) return textOf(readJsonc(manifest.toString()).version);
   }
   return undefined;
 }

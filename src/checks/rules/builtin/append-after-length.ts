@@ -20,7 +20,9 @@ export const appendAfterLength: Rule = {
         (id) => textOf(id, source) === name,
       );
       if (!next || !source.text.startsWith(`${name} = append(${name}, `, next.start)) return undefined;
-      if (source.text.slice(next.start, scope.end).match(new RegExp(`\\b${name}\\[[^\\]]*\\] =|copy\\(${name}\\b`)))
+      if (
+        source.text.slice(next.start, scope.end).match(new RegExp(`\\b${name}\\[[^\\]]*\\] =(?!=)|copy\\(${name}\\b`))
+      )
         return undefined;
       return {
         at: node,

@@ -19,14 +19,16 @@ export const argumentCount: Rule = {
     const passed = args.filter(({ keyword }) => !keyword).length;
     if (passed > positional.length && !target.rest) {
       const hit = tooMany(call, passed, positional.length);
-      return hit && { ...hit, lead: !checkerOf(call) && buildsIndirectly(call, project) };
+      return hit && { ...hit, lead: !checkerOf(call) && buildsIndirectly(call, project), once: !checkerOf(call) };
     }
     const keywords = args.map(({ keyword }) => keyword);
     // A misspelt keyword also leaves a parameter unfilled, and is reported as what it is.
-    const isKnown = (keyword?: string) => !keyword || target.params.some(({ name }) => name === keyword);
+    const isKnown = (keyword?: string) =>
+      !keyword || target.params.some(({ name, only }) => name === keyword && only !== "position");
     if (!target.anyKeyword && !keywords.every(isKnown)) return undefined;
     const unfilled = target.params.filter(
-      (param, index) => (index >= passed || param.only === "keyword") && !keywords.includes(param.name),
+      (param, index) =>
+        (index >= passed || param.only === "keyword") && (param.only === "position" || !keywords.includes(param.name)),
     );
     const missing = unfilled.filter((param) => (checkerOf(call) ? !param.optional : param.needed));
     return missing.length > 0 ? tooFew(call, missing) : undefined;

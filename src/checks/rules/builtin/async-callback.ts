@@ -29,7 +29,8 @@ export const asyncCallback: Rule = {
         // Streams and cursors have methods of these names that do wait, and work is often left to run on purpose.
         lead: isForEach
           ? !isFollowedByUse(node.parent, source.text)
-          : node.parent?.type === "AwaitExpression" || /stream|readable/i.test(source.text),
+          : node.parent?.type === "AwaitExpression" ||
+            source.all("Identifier").some(({ name }) => /(?<![a-z])stream|Stream|[rR]eadable/.test(name)),
       };
     },
   },

@@ -10,7 +10,8 @@ export const constantAlternative: Rule = {
   silent: true,
   binary({ node, operator, left, right }, source) {
     if ((operator !== "||" && operator !== "&&") || !source.string(right)) return undefined;
-    const test = source.binary(left);
+    const earlier = source.binary(left);
+    const test = earlier?.operator === operator ? source.binary(earlier.right) : earlier;
     if (!test || !isEquality(test) || source.string(test.right) === undefined) return undefined;
     // Outside a test, `x == "a" && "b"` chooses a value.
     if (operator === "&&" && !/^(IfStatement|if_statement|elif_clause)$/.test(node.parent?.type ?? ""))

@@ -1,5 +1,5 @@
 import type { Rule } from "../rule.js";
-import { code, type Invocation, type Source, textOf } from "../source.js";
+import { code, type Invocation, isExpectedToThrow, type Source, textOf } from "../source.js";
 
 /** Methods that change nothing, and whose names are seldom used for ones that do. */
 const pure = {
@@ -19,7 +19,8 @@ export const discardedResult: Rule = {
     if (!method || /^(this|self)$/.test(textOf(method.object, source)) || !isPure(method.name, call, source))
       return undefined;
     // In a `try`, the call may be there to see whether it throws.
-    if (/^(try_?statement|with_statement)$/i.test(call.node.parent?.parent?.parent?.type ?? "")) return undefined;
+    const isTried = /^try_?statement$/i.test(call.node.parent?.parent?.parent?.type ?? "");
+    if (isTried || isExpectedToThrow(call.node, source)) return undefined;
     return {
       at: call.node,
       title: `The result of \`${method.name}\` is thrown away`,
@@ -38,7 +39,7 @@ function isPure(name: string, { args, callee }: Invocation, source: Source): boo
     return (
       isText &&
       source.string(replacement) !== undefined &&
-      !/classList|tokens?\b|router|history/i.test(textOf(callee, source))
+      !/classList|tokens?\b|router|history|^_?os\./i.test(textOf(callee, source))
     );
   }
   if (source.language === "python") return pure.python.test(name);

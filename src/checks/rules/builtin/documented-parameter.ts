@@ -34,6 +34,8 @@ export const documentedParameter: Rule = {
   },
 };
 
+const parameterName = /^[ \t]*\[?([\p{ID_Start}_$][\p{ID_Continue}$]*)(?![\p{ID_Continue}$.['])(.*)/u;
+
 function inScript(node: FunctionNode, source: ScriptSource): Hit | undefined {
   const doc = source.docOf(node);
   if (!doc || /@(callback|typedef|overload|event|name|function|method|signature|also)\b/.test(doc.value))
@@ -45,19 +47,22 @@ function inScript(node: FunctionNode, source: ScriptSource): Hit | undefined {
     !node.body ||
     (node.body.type === "BlockStatement" && node.body.body.every(({ type }) => type === "ThrowStatement"));
   if (isStub || !names.every((name) => name !== undefined) || acceptsUndeclared(node, source)) return undefined;
+  // A tag on the comment's first line stands behind its opening.
+  const opening = doc.start + 2 - (source.text.lastIndexOf("\n", doc.start) + 1);
+  const columnOf = (tag: RegExpExecArray) => tag[0].indexOf("@") + (tag.index === 0 ? opening : 0);
   const tags = [...doc.value.matchAll(/^[ \t*]*@param[ \t]+/gm)];
   const documented = tags.flatMap((tag) => {
     // A tag that is indented under another describes a callback's parameter.
-    if (tag[0].indexOf("@") > (tags[0]?.[0].indexOf("@") ?? 0)) return [];
+    if (columnOf(tag) > columnOf(tags[0] ?? tag)) return [];
     const from = afterType(doc.value, tag.index + tag[0].length);
     const isTyped = from > tag.index + tag[0].length;
-    const [whole, name, after = ""] = /^[ \t]*\[?([A-Za-z_$][\w$]*)(?![\w$.['])(.*)/.exec(doc.value.slice(from)) ?? [];
+    const [whole, name, after = ""] = parameterName.exec(doc.value.slice(from)) ?? [];
     // A tag may go straight to its description: `@param {string} the name`.
     const isProse = /^(the|a|an|[A-Z][a-z]*)$/.test(name ?? "") || (!isTyped && !/^\s*([-:]|[A-Z]|$)/.test(after));
     // Some put the name where the type belongs: `@param {done} callback`.
     if (names.includes(doc.value.slice(tag.index + tag[0].length + 1, from - 1))) return [];
     const start = doc.start + 2 + from;
-    return whole && name && !isProse ? { name, start, end: start + whole.length } : [];
+    return whole && name && (names.includes(name) || !isProse) ? { name, start, end: start + whole.length } : [];
   });
   // An override may leave off the last parameters of the method that it documents.
   const owner = node.parent?.parent?.parent;
@@ -81,11 +86,13 @@ function inDocstring(doc: string, offset: number): Documented[] {
     const start = offset + base + match.index;
     return { name: match[1] ?? "", start, end: start + match[0].length };
   };
-  const sphinx = [...doc.matchAll(/:param (?:[^:\n]+ )?(\w+):/g)].map((match) => entry(match, 0));
-  const section = /^( *)(?:Args|Arguments):\n(?=(\1 +))((?:\2.*\n|\n)*)/m.exec(doc);
+  const sphinx = [...doc.matchAll(/:param (?:[^:\n]+ )?(\p{ID_Continue}+):/gu)].map((match) => entry(match, 0));
+  const section = /^( *)(?:Args|Arguments):\n(?=(\1 +))((?:\2.*\n?|\n)*)/m.exec(doc);
   if (!section) return sphinx;
   const [whole, , indent, body = ""] = section;
-  const entries = body.matchAll(new RegExp(`^${indent}([a-z_]\\w*)(?: \\(.*\\))?:(?!//)`, "gm"));
+  const entries = body.matchAll(
+    new RegExp(`^${indent}([\\p{Ll}\\p{Lo}_]\\p{ID_Continue}*)(?: \\(.*\\))?:(?!//)`, "gmu"),
+  );
   return [...entries].map((match) => entry(match, section.index + whole.length - body.length));
 }
 

@@ -1,5 +1,5 @@
 import type { Hit, Rule } from "../rule.js";
-import { code, type Source, type SyntaxNode, textOf } from "../source.js";
+import { code, isExpectedToThrow, type Source, type SyntaxNode, textOf } from "../source.js";
 
 export const errorNotThrown: Rule = {
   id: "error-not-thrown",
@@ -22,7 +22,7 @@ function unused(node: SyntaxNode, callee: SyntaxNode, source: Source): Hit | und
   const isError = isConstructed
     ? /^((errors?|exc|exceptions)\.)?(?!(On|Log|Show|Print|Raise|Report|Handle|Set|Check|Throw)[A-Z])([A-Z]\w*)?(Error|Exception)$/
     : /^(Type|Range|Syntax)?Error$/;
-  if (!isError.test(name) || source.text.includes(`def ${name}(`)) return undefined;
+  if (!isError.test(name) || source.text.includes(`def ${name}(`) || isExpectedToThrow(node, source)) return undefined;
   const keyword = source.language === "python" ? "raise" : "throw";
   return {
     at: node,

@@ -12,13 +12,10 @@ export const identicalOperands: Rule = {
     const { node, operator, left, right } = expression;
     if (operator === "&&" || operator === "||") {
       const operands = chainOf(expression, source);
-      const texts = operands.map((operand) => (isPure(operand, source) ? textOf(operand, source) : undefined));
-      // A call between the two may change the answer.
-      const repeated = operands.find(
-        (_, index) => texts[index] && texts.indexOf(texts[index], texts.lastIndexOf(undefined, index) + 1) < index,
-      );
+      const repeated = firstRepeat(operands, source);
       // `a && a.ready && a` ends with the value that it gives.
-      if (repeated && repeated === operands.at(-1) && operands.length > 2 && isPlain(repeated, source))
+      const givesValue = operator === "&&" && !/^(if|elif|while)/i.test(node.parent?.type ?? "");
+      if (givesValue && repeated && repeated === operands.at(-1) && operands.length > 2 && isPlain(repeated, source))
         return undefined;
       return (
         repeated && {
@@ -43,6 +40,17 @@ export const identicalOperands: Rule = {
     };
   },
 };
+
+function firstRepeat(operands: SyntaxNode[], source: Source): SyntaxNode | undefined {
+  const seen = new Set<string>();
+  for (const operand of operands) {
+    // A call between the two may change the answer.
+    if (!isPure(operand, source)) seen.clear();
+    else if (seen.has(textOf(operand, source))) return operand;
+    else seen.add(textOf(operand, source));
+  }
+  return undefined;
+}
 
 function isPure(node: SyntaxNode, source: Source): boolean {
   const parts = source.binary(node);

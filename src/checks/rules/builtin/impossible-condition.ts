@@ -36,6 +36,7 @@ function testOf(node: SyntaxNode, negate: boolean, source: Source) {
   if (!test || value === undefined || !isPlain(test.left, source)) return undefined;
   return {
     node,
+    negate,
     subject: textOf(test.left, source),
     operator: negate ? opposites[test.operator] : test.operator,
     value,
@@ -45,5 +46,7 @@ function testOf(node: SyntaxNode, negate: boolean, source: Source) {
 function excludes(a: Test, b: Test): boolean {
   if (!a || !b || a.subject !== b.subject || typeof a.value !== typeof b.value) return false;
   if (a.operator === "==" && b.operator === "==") return a.value !== b.value;
-  return typeof a.value === "number" && a.operator?.[0] === "<" && b.operator?.[0] === ">" && a.value < Number(b.value);
+  if (typeof a.value !== "number" || !/^<=?$/.test(a.operator ?? "") || !/^>=?$/.test(b.operator ?? "")) return false;
+  // With equal bounds, `x >= 0 || x < 0` is a test for NaN.
+  return a.value < Number(b.value) || (a.value === b.value && !a.negate && (a.operator === "<" || b.operator === ">"));
 }

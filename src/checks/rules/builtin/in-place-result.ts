@@ -17,7 +17,9 @@ export const inPlaceResult: Rule = {
       // Data frames and cursors return a value from these, so the list must be seen being made.
       const list = textOf(method.object, source);
       const above = source.text.slice(Math.max(0, node.start - 1500), node.start).split("\n");
-      const made = above.findLast((line) => line.trimStart().startsWith(`${list} = `) || /^\s*def /.test(line));
+      const made = above.findLast(
+        (line) => line.trimStart().startsWith(`${list} = `) || /^\s*(async )?def /.test(line),
+      );
       if (!made || !/^\s*[\w.]+ = (\[.*\]|list\([^.]*\)|sorted\(.*\)|.*\.split\([^()]*\))$/.test(made))
         return undefined;
       return {

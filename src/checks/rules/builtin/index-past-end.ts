@@ -33,13 +33,14 @@ function check(
 ): Hit | undefined {
   const [, index, list] = (bound && form.exec(textOf(bound, source))) ?? [];
   const text = body && index ? textOf(body, source) : "";
-  const read = text.indexOf(`${list}[${index}]`);
-  if (!bound || read < 0 || /[\w.]/.test(text[read - 1] ?? "")) return undefined;
+  const read = `(?<![\\w.])${list?.replaceAll(".", "\\.")}\\[${index}\\]`;
+  if (!bound || !new RegExp(read).test(text)) return undefined;
   // A scanner may take one step past the end on purpose, and then it looks at the length or the value.
   const isAware = new RegExp(
-    `\\b${index} ?([<>]|[=!]=)|[<>=]=? ?${index}\\b|undefined|\\btry\\b|\\] ?(\\|\\||\\?|=[^=])`,
+    `\\b${index} ?([<>]|[=!]=)|((?<!=)[<>]=?|[=!]=) ?${index}\\b|undefined|\\btry\\b|\\] ?(\\|\\||\\?)|${read} ?=(?!=)`,
   );
-  if (isAware.test(text)) return undefined;
+  const isMap = new RegExp(`\\b${list?.split(".").at(-1)} +(:?= (make\\()?)?map\\[`);
+  if (isAware.test(text) || (source.language === "go" && isMap.test(source.text))) return undefined;
   const outcome = { javascript: "is `undefined`", python: "raises `IndexError`", go: "panics" }[source.language];
   return {
     at: bound,

@@ -1,6 +1,9 @@
 import { enclosingFunction } from "../go/source.js";
 import type { Rule } from "../rule.js";
 import { textOf, within } from "../source.js";
+import type { TreeNode, TreeSource } from "../tree.js";
+
+const mostReturns = 50;
 
 export const lockLeftHeld: Rule = {
   id: "lock-left-held",
@@ -18,11 +21,14 @@ export const lockLeftHeld: Rule = {
       const unlock = `${mutex}.${shared}Unlock()`;
       const release = node.parent?.children.find((each) => each.start > node.start && textOf(each, source) === unlock);
       if (!release || /defer.*[uU]nlock|defer func/.test(textOf(owner, source))) return undefined;
-      const exit = within(source.all("return_statement"), { start: node.end, end: release.start }).find(
+      const returns = within(source.all("return_statement"), { start: node.end, end: release.start }).filter(
         (each) => enclosingFunction(each) === owner,
       );
       // A function that hands back something to release it with keeps the lock on purpose.
-      if (!exit || /unlock|release/i.test(source.text.slice(node.end, exit.end))) return undefined;
+      const exit = returns
+        .slice(0, mostReturns)
+        .find((each) => !/unlock|release/i.test(pathTo(each, node, returns, source)));
+      if (!exit) return undefined;
       const isFailure = /[eE]rr|^return( nil| false)?$/.test(textOf(exit, source));
       return {
         at: exit,
@@ -36,3 +42,14 @@ export const lockLeftHeld: Rule = {
     },
   },
 };
+
+/** The code between the lock and a `return`, without the blocks that end in an earlier one. */
+function pathTo(exit: TreeNode, lock: TreeNode, returns: TreeNode[], source: TreeSource): string {
+  let [text, from] = ["", lock.end];
+  const ended = returns.flatMap(({ parent }) => (parent && parent.end <= exit.start ? parent : []));
+  for (const { start, end } of ended.sort((a, b) => a.start - b.start)) {
+    text += source.text.slice(from, start);
+    from = Math.max(from, end);
+  }
+  return text + source.text.slice(from, exit.end);
+}

@@ -1,5 +1,10 @@
+import type { Node } from "oxc-parser";
+import { groupBy } from "../../../contract/lists.js";
 import { isOwnExports } from "../javascript/definitions.js";
+import { isWritten } from "../javascript/scopes.js";
+import { memberOf } from "../javascript/source.js";
 import type { Rule } from "../rule.js";
+import { textOf } from "../source.js";
 
 export const lostExports: Rule = {
   id: "lost-exports",
@@ -15,7 +20,10 @@ export const lostExports: Rule = {
           ? statement.expression
           : [],
       );
-      const misspelt = assignments.find(({ left }) => source.text.slice(left.start, left.end) === "module.export");
+      const misspelt = assignments.find(
+        ({ left }) =>
+          left.type === "MemberExpression" && textOf(left, source) === "module.export" && !source.binding(left.object),
+      );
       if (misspelt) {
         return {
           at: misspelt.left,
@@ -28,15 +36,21 @@ export const lostExports: Rule = {
       }
       const replaced = assignments.find(({ left }) => left.type === "MemberExpression" && isOwnExports(left, source));
       if (replaced?.right.type !== "ObjectExpression") return undefined;
-      // `exports` may be re-pointed, or kept for the file's own use.
-      const mentions = source
-        .all("Identifier")
-        .filter((id) => isOwnExports(id, source) && id.parent?.type !== "MemberExpression");
-      const kept = source.text.slice(replaced.right.start, replaced.right.end);
-      for (const { left } of mentions.length > 0 ? [] : assignments) {
+      // `exports` may be re-pointed, kept for the file's own use, or copied into its replacement.
+      const own = [...source.all("Identifier"), ...source.all("MemberExpression")].filter((node) =>
+        isOwnExports(node, source),
+      );
+      const isKept = (node: Node) =>
+        node.parent?.type !== "MemberExpression" &&
+        (node.type === "Identifier" || node.start <= replaced.end) &&
+        !(node.type === "MemberExpression" && isWritten(node));
+      if (own.some(isKept)) return undefined;
+      const kept = new Set(textOf(replaced.right, source).split(/[^\w$]+/));
+      const mentions = groupBy(own, ({ parent }) => (parent ? memberOf(parent)?.name : undefined));
+      for (const { left } of assignments) {
         const member = source.member(left);
         if (!member || source.identifier(member.object) !== "exports" || /^__/.test(member.name)) continue;
-        if (kept.includes(member.name) || source.text.split(`exports.${member.name}`).length > 2) continue;
+        if (kept.has(member.name) || mentions.get(member.name)?.length !== 1) continue;
         return {
           at: left,
           title: `\`exports.${member.name}\` is lost when \`module.exports\` is replaced`,

@@ -8,8 +8,8 @@ export const methodNotCalled: Rule = {
   category: "logical",
   severity: "high",
   silent: true,
-  file: (file, project) =>
-    (project.facts.get(file)?.uses ?? []).flatMap(({ reference, how, at }) => {
+  file: (file, project, { uses }) =>
+    uses.flatMap(({ reference, how, at }) => {
       const found = how === "tested" ? certainFunction(file, reference, project) : undefined;
       if (!found || found.target.constructs || found.target.params.some(({ optional }) => !optional)) return [];
       const { name, start } = found.target;

@@ -1,4 +1,4 @@
-import type { Facts } from "../facts.js";
+import type { SharedFacts } from "../facts.js";
 import type { LinkedUse, Project } from "../project.js";
 import type { Rule } from "../rule.js";
 import { listed, nearMiss } from "../words.js";
@@ -13,7 +13,7 @@ export const missingExport: Rule = {
   missing(use, project) {
     const { name, owner, how, at } = use;
     if (owner.kind !== "module") return undefined;
-    const { exports, format } = (project.facts.get(owner.file) as Facts).module;
+    const { exports, format } = (project.facts.get(owner.file) as SharedFacts).module;
     if (mayExist(use, format, project)) return undefined;
     const names = Object.keys(exports);
     const meant = nearMiss(name, names);
@@ -31,6 +31,8 @@ export const missingExport: Rule = {
           ? "Python raises `AttributeError` whenever this runs."
           : "The value is always `undefined`, and calling it throws a `TypeError`.",
       fix: meant ? `Use \`${meant}\`.` : `Use a name that ${owner.file} has, or ${verb} \`${name}\` there.`,
+      // Nothing fails until some file uses the name that is passed on.
+      severity: how === "re-exported" ? "low" : undefined,
       category: atLoad ? "compile" : "runtime",
       promise: meantAt < 0 ? undefined : { file: owner.file, start: meantAt },
       // A package's submodule may be compiled, generated or ignored by git.
@@ -40,7 +42,8 @@ export const missingExport: Rule = {
 };
 
 function mayExist({ name, owner, how, guarded }: LinkedUse, format: string, project: Project): boolean {
-  if (/^__\w+(__|Module)$/.test(name) || name in Object.prototype || project.anyFile("patched", name)) return true;
+  if (/^__\w+(__|Module)$/.test(name) || project.anyFile("patched", name)) return true;
+  if (format === "commonjs" && name in Object.prototype) return true;
   const declarations = owner.file.replace(/\.py$/, ".pyi").replace(/\.([cm]?)js$/, ".d.$1ts");
   if (declarations !== owner.file && project.paths.has(declarations)) return true;
   if (format === "esm" && how === "imported") {

@@ -10,8 +10,8 @@ export const missingModule: Rule = {
   category: "compile",
   severity: "high",
   silent: false,
-  file: (file, project) =>
-    (project.facts.get(file)?.requires ?? []).flatMap(({ specifier, at }) => {
+  file: (file, project, { requires }) =>
+    requires.flatMap(({ specifier, at }) => {
       const meant = misspeltFile(file, specifier, project);
       if (!meant) return [];
       const onlyCase = meant.toLowerCase() === stemOf(specifier).toLowerCase();
@@ -33,10 +33,17 @@ function misspeltFile(importer: string, specifier: string, project: Project): st
   const path = posix.join(posix.dirname(importer), specifier);
   const isAbsent = project.snapshot.absent.some((dir) => `${path}/`.startsWith(`${dir}/`));
   if (isAbsent || /[?!]/.test(specifier) || project.filesIn(path).length > 0) return undefined;
-  const stems = project.filesIn(posix.dirname(path)).flatMap((each) => (each === importer ? [] : stemOf(each)));
-  return stems.includes(stemOf(path)) ? undefined : nearMiss(stemOf(path), stems);
+  const wanted = stemOf(path);
+  const siblings = project.filesIn(posix.dirname(path)).filter((each) => each !== importer);
+  if (siblings.some((each) => stemOf(each) === wanted || posix.parse(each).name === wanted)) return undefined;
+  // A stylesheet that is built from `styles.scss` is no slip for it.
+  const fitting = siblings.filter((each) => importable.test(each) || posix.extname(each) === posix.extname(path));
+  return nearMiss(wanted, fitting.map(stemOf));
 }
 
+/** The endings that an import may leave out, or write in place of one another. */
+const importable = /(\.d)?\.([cm]?[jt]sx?|json|vue|svelte)$/;
+
 function stemOf(path: string): string {
-  return posix.basename(path).replace(/(?<=.)\..*/, "");
+  return posix.basename(path).replace(importable, "");
 }

@@ -8,8 +8,10 @@ export const misspeltMember: Rule = {
   category: "typo",
   severity: "high",
   silent: false,
-  missing({ name, owner, at, how, file }, project) {
-    if (owner.kind === "module" || owner.definition.kind === "function" || name in Function.prototype) return undefined;
+  missing({ name, owner, at, how, file, guarded }, project) {
+    if (owner.kind === "module" || owner.definition.kind === "function") return undefined;
+    const isClass = owner.kind === "definition" && owner.definition.kind === "class";
+    if (!file.endsWith(".py") && name in (isClass ? Function.prototype : Object.prototype)) return undefined;
     if (project.anyFile("defined", name) || project.anyFile("written", name)) return undefined;
     const { classes } = project.lineage(owner.file, owner.definition);
     const members = classes.flatMap(({ definition }) =>
@@ -17,7 +19,7 @@ export const misspeltMember: Rule = {
     );
     const meant = nearMiss(name, members);
     if (!meant) return undefined;
-    const throws = how === "called" || file.endsWith(".py");
+    const throws = !guarded && (how === "called" || file.endsWith(".py"));
     return {
       at,
       title: `\`${owner.definition.name}\` has no \`${name}\`; it has \`${meant}\``,
@@ -26,7 +28,8 @@ export const misspeltMember: Rule = {
       fix: `Use \`${meant}\`.`,
       silent: !throws,
       // A mixin often keeps its own version of a member that its host supplies.
-      lead: sameButForUnderscores(name, meant),
+      // Code that tests for a member may know of one that is added from outside.
+      lead: guarded || sameButForUnderscores(name, meant),
       promise: { file: owner.file, start: owner.definition.start },
     };
   },

@@ -17,10 +17,13 @@ export const nilErrorReturned: Rule = {
       const block = field(node, "consequence");
       const exit = statementsOf(block).at(-1);
       if (!failed || !block || exit?.type !== "return_statement") return undefined;
-      const returned = /\b(\w*[eE]rr\w*)$/.exec(textOf(exit, source))?.[1];
+      const returned = /(?<![\w.])(?=\w*[eE]rr)(\w+)$/.exec(textOf(exit, source))?.[1];
       if (!returned || returned === failed || textOf(block, source).split(/\W+/).includes(failed)) return undefined;
       const cleared = node.parent?.children.findLast(
-        (each) => each.end <= node.start && checkedError(each, source) === returned,
+        (each) =>
+          each.end <= node.start &&
+          checkedError(each, source) === returned &&
+          field(each, "initializer")?.type !== "short_var_declaration",
       );
       if (!cleared || statementsOf(field(cleared, "consequence")).at(-1)?.type !== "return_statement") return undefined;
       if (source.text.slice(cleared.end, exit.start).split(/\W+/).includes(returned)) return undefined;

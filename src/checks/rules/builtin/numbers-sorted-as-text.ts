@@ -35,6 +35,7 @@ function holdsNumbers(list: Node, source: ScriptSource, depth: number): boolean 
   if (node.type === "ArrayExpression") {
     const [first] = node.elements;
     if (first?.type === "SpreadElement") return holdsNumbers(first.argument, source, depth + 1);
+    if (node.elements.some((element) => element && source.string(element) !== undefined)) return false;
     return node.elements.some((element) => element && (source.number(element) ?? 0) > 9);
   }
   const method = node.type === "CallExpression" ? memberOf(node.callee) : undefined;

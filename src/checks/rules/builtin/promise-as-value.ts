@@ -1,6 +1,6 @@
 import type { Rule } from "../rule.js";
 
-const promiseMembers = /^(then|catch|finally|constructor|send|close|throw|cr_\w+|__\w+__)$/;
+const members = { promise: /^(then|catch|finally|constructor)$/, coroutine: /^(send|close|throw|cr_\w+|__\w+__)$/ };
 
 export const promiseAsValue: Rule = {
   id: "promise-as-value",
@@ -11,9 +11,9 @@ export const promiseAsValue: Rule = {
   silent: true,
   call({ target, targetFile, file, use, at }) {
     const member = typeof use === "object" && "member" in use ? use.member : undefined;
-    const isRead = typeof use === "object" ? !promiseMembers.test(member ?? "") : use === "operand";
-    if (!target.async || (!isRead && use !== "tested")) return undefined;
     const pending = file.endsWith(".py") ? "coroutine" : "promise";
+    const isRead = typeof use === "object" ? !members[pending].test(member ?? "") : use === "operand";
+    if (!target.async || (!isRead && use !== "tested")) return undefined;
     return {
       at,
       title: `The result of async \`${target.name}\` is used without \`await\``,

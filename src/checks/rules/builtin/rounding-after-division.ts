@@ -28,6 +28,12 @@ function wholeDivision(node: SyntaxNode, source: Source): SyntaxNode | undefined
   const conversion = source.invocation(node);
   const [inner] = conversion && textOf(conversion.callee, source) === "float64" ? conversion.args : [];
   // Only the compiler knows that a `float32` is not a whole number.
-  const mayBeFloat = !inner || /float|\d\.\d/.test(textOf(inner, source)) || source.text.includes("float32");
-  return !mayBeFloat && source.binary(inner)?.operator === "/" ? inner : undefined;
+  const mayBeFloat =
+    !inner ||
+    /float|\d\.\d|math\.|\.(Seconds|Minutes|Hours)\(\)/.test(textOf(inner, source)) ||
+    source.text.includes("float32");
+  if (mayBeFloat || source.binary(inner)?.operator !== "/") return undefined;
+  const names = textOf(inner, source).match(/[A-Za-z_]\w*/g) ?? [];
+  const isFloat = new RegExp(`\\b(${names.join("|")})((, \\w+){0,10} +|(, \\w+){0,10} :?= )(float64|\\d+\\.\\d)`);
+  return names.length > 0 && isFloat.test(source.text) ? undefined : inner;
 }

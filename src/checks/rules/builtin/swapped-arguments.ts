@@ -14,12 +14,12 @@ export const swappedArguments: Rule = {
   category: "logical",
   severity: "high",
   silent: true,
-  call(call, project) {
+  call(call, project, calls) {
     const { target, targetFile, at } = call;
     const pair = crossedPair(call);
     if (!pair) return undefined;
     const [first, second] = pair;
-    if (isDeliberate(call, project)) return undefined;
+    if (isDeliberate(call, calls, project)) return undefined;
     return {
       at,
       title: `\`${first}\` and \`${second}\` are passed to \`${target.name}\` in the wrong order`,
@@ -49,10 +49,12 @@ function crossedPair({ target, args, spread }: LinkedCall): [string, string] | u
 }
 
 /** Nearby code makes the same call in the other order, recurses, or says that it reverses. */
-function isDeliberate({ file, at, target }: LinkedCall, project: Project): boolean {
-  const around = project.text(file).slice(Math.max(0, at.start - 300), at.end + 150);
+function isDeliberate({ file, at, target, targetFile }: LinkedCall, calls: LinkedCall[], project: Project): boolean {
+  const [start, end] = [Math.max(0, at.start - 300), at.end + 150];
+  const isNear = (other: LinkedCall) => other.target === target && start <= other.at.start && other.at.start <= end;
   return (
-    around.split(`${target.name}(`).length > 2 ||
-    /swap|revers|flip|invert|inverse|rotat|transpos|opposite/i.test(around)
+    (file === targetFile && target.start <= at.start && at.end <= target.end) ||
+    calls.some((other) => isNear(other) && !crossedPair(other)) ||
+    /swap|revers|flip|invert|inverse|rotat|transpos|opposite/i.test(project.text(file).slice(start, end))
   );
 }

@@ -1,9 +1,13 @@
 import { boundBy } from "../javascript/scopes.js";
 import type { Rule } from "../rule.js";
 
-/** Flow, by its pragma or by forms that only it has. */
+const flowPragma = /@(no)?flow\b/;
+/** Forms that only Flow has. */
 const flow =
-  /@(no)?flow\b|^\s*(import\s+typeof\b|(export\s+)?opaque\s+type\b|declare\s+(export|module|class|function|var|type)\b)|\{\||\w\??\)?: \?[\w({]|%checks/m;
+  /^[ \t]*(import\s+typeof\b|(export\s+)?opaque\s+type\b|declare\s+(export|module|class|function|var|type)\b)|\{\||\w\??\)?: \?[\w({]|%checks/m;
+/** Comments, strings and regular expressions, roughly, in text that does not parse. */
+const notCode =
+  /\/\/.*|\/\*[\s\S]*?(\*\/|$)|"(\\.|[^"\\\n])*"?|'(\\.|[^'\\\n])*'?|`[^`]*`?|(?<=[=(,:] ?)\/(\\.|[^/\\\n])*/g;
 /** Placeholders of EJS, Handlebars, Jinja, PHP and the like, front matter, and preprocessor lines. */
 const template =
   /<%|<\?(php|=)|\{%|(?<!=)\{\{[-~]?\s*[#/>.$]?[\w.]+(\s*[|\w][^{}\n:]*)?\s*[-~]?\}\}|^#\s*(if|ifdef|include|import|define)\b|^---\n/m;
@@ -29,11 +33,14 @@ export const syntaxError: Rule = {
       // The two scripts of a component have a scope each.
       if (!isLexical || /\.(vue|svelte)$/.test(source.path)) return undefined;
       for (const name of boundBy(id)) {
-        const [first] = source.binding(name)?.declarations ?? [];
         // A namespace, or an import that is only a type, may share a value's name.
-        if (!first || first === name || /^(TS|Import)/.test(first.parent?.type ?? "")) continue;
+        const values = source
+          .binding(name)
+          ?.declarations.filter(({ parent }) => !/^(TS|Import)/.test(parent?.type ?? ""));
+        const [first, second] = values ?? [];
+        if (!first || !second) continue;
         return {
-          at: name,
+          at: first === name ? second : name,
           title: `Syntax error: \`${name.name}\` has already been declared`,
           what: `\`${name.name}\` is declared twice in one scope.`,
           why: cannotLoad,
@@ -48,7 +55,8 @@ export const syntaxError: Rule = {
     const line = text.slice(text.lastIndexOf("\n", error.start - 1) + 1).split("\n", 1)[0] ?? "";
     const isTyped = /\.[cm]?tsx?$/.test(path);
     // A Qt translation is XML, and its name also ends in .ts.
-    const isOtherLanguage = /^\s*<[?!]/.test(text) || (!isTyped && flow.test(text));
+    const isOtherLanguage =
+      /^\s*<[?!]/.test(text) || (!isTyped && (flowPragma.test(text) || flow.test(text.replace(notCode, ""))));
     const isTemplate = templateName.test(path) || template.test(line) || /^---\n/.test(text);
     if (isOtherLanguage || isTemplate || proposal.test(line)) return undefined;
     const message = error.message.replace(/\.$/, "");

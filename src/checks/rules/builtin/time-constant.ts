@@ -35,12 +35,16 @@ export const timeConstant: Rule = {
 
 /** The smaller and the larger unit, when the name says nothing else. */
 function unitsIn(name: string): [string, string] | undefined {
-  const phrase = wordsOf(name)
+  const words = wordsOf(name);
+  // `minInSeconds` is a minimum, and `hoursInMs` any number of hours.
+  if (words[0] === "min") return undefined;
+  const isPlural = words[0]?.endsWith("s");
+  const phrase = words
     .map((word) => spellings[word] ?? spellings[word.slice(0, -1)] ?? (word === "ms" ? word : word.replace(/s$/, "")))
     .join(" ");
   const per = /^(\w+) (?:per|in)(?: an?| one)? (\w+)$/.exec(phrase);
   const one = /^(?:one )?(\w+)(?: in)? (\w+)$/.exec(phrase);
-  const pairs = [per && [per[1], per[2]], one && /^one | in | ms$/.test(phrase) && [one[2], one[1]]] as (
+  const pairs = [per && [per[1], per[2]], one && !isPlural && /^one | in | ms$/.test(phrase) && [one[2], one[1]]] as (
     | [string, string]
     | null
   )[];

@@ -19,12 +19,13 @@ export const writeToCopy: Rule = {
       const last = within(source.all("identifier"), body).findLast((id) => textOf(id, source) === name);
       const write = statementsOf(body).find((each) => last && each.start <= last.start && last.end <= each.end);
       if (!write || !/^(assignment|inc|dec)_statement$/.test(write.type)) return undefined;
-      const member = new RegExp(`^${name}\\.(\\w+)( [-+|*]?= |\\+\\+|--)`).exec(textOf(write, source))?.[1];
+      const member = new RegExp(`^${name}\\.(\\w+)( [-+|*/%^&<>]{0,2}= |\\+\\+|--)`).exec(textOf(write, source))?.[1];
       // A field that is promoted from an embedded pointer is shared, so the struct must declare it itself.
       const type = fieldText(receiver?.children[0], "type", source);
       const struct = source.all("type_spec").find((spec) => fieldText(spec, "name", source) === type);
       const own = struct ? within(source.all("field_identifier"), struct).map((id) => textOf(id, source)) : [];
-      if (!member || !own.includes(member) || /\bdefer\b|\bgo\b|&/.test(textOf(body, source))) return undefined;
+      if (!member || !own.includes(member) || /\b(defer|go|func)\b|&(?!\^?=)/.test(textOf(body, source)))
+        return undefined;
       return {
         at: write,
         title: `\`${fieldText(node, "name", source)}\` sets \`${member}\` on a copy`,

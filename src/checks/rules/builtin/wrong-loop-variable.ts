@@ -26,7 +26,8 @@ function check(parts: (SyntaxNode | null | undefined)[], source: Source): Hit | 
   if (!parts[2] || !counter || !stepped || counter === stepped) return undefined;
   if (!new RegExp(`^${counter} ?[<>]=? ?[\\w.()]+$`).test(test) || test.split(/\W+/).includes(stepped))
     return undefined;
-  const changes = new RegExp(`(\\+\\+|--|&) ?${counter}\\b|\\b${counter} ?(\\+\\+|--|[-+*/|<>]*=(?!=)|,.*=)`);
+  const assigned = String.raw`(?:[-+*/%&|^]{0,2}|<<|>>>?)=(?![=>])|(?:, ?[\w.]+){0,10}[\]} ]*:?=(?![=>])`;
+  const changes = new RegExp(String.raw`(\+\+|--|(?<![&\w] ?)&) ?${counter}\b|\b${counter} ?(\+\+|--|${assigned})`);
   if (changes.test(body)) return undefined;
   return {
     at: parts[2],

@@ -1,7 +1,8 @@
 import type { Node } from "oxc-parser";
 import { memberOf } from "../javascript/source.js";
 import type { Rule } from "../rule.js";
-import { textOf } from "../source.js";
+import { type Source, textOf } from "../source.js";
+import { wordsOf } from "../words.js";
 
 export const zeroBasedMonth: Rule = {
   id: "zero-based-month",
@@ -13,11 +14,10 @@ export const zeroBasedMonth: Rule = {
   javascript: {
     CallExpression(node, source) {
       const [, utc = "", part] = /^get(UTC)?(Month|Day)$/.exec(memberOf(node.callee)?.name ?? "") ?? [];
-      const shown = part && textAround(node);
+      const shown = part && textAround(node, source);
       const text = shown ? textOf(shown, source) : "";
       if (!/get(UTC)?FullYear/.test(text) || !/["'`}][-/.]["'`$]/.test(text)) return undefined;
-      if (part === "Day" ? /get(UTC)?Date/.test(text) : /Month\(\) ?\+ ?1|1 ?\+ ?[\w.]+Month/.test(text))
-        return undefined;
+      if (!shown || (part === "Day" && /get(UTC)?Date/.test(text))) return undefined;
       const isMonth = part === "Month";
       return {
         at: node,
@@ -26,16 +26,22 @@ export const zeroBasedMonth: Rule = {
         why: isMonth ? "It counts from 0, so January is shown as 0." : "It gives the day of the week, from 0 to 6.",
         fix: isMonth ? "Add 1." : `Use \`get${utc}Date()\`.`,
         // A key for grouping only has to be the same each time.
-        lead: /key|id\b/i.test(source.text.slice((shown as Node).start - 40, (shown as Node).start)),
+        lead: wordsOf(source.text.slice(Math.max(0, shown.start - 40), shown.start)).some((word) =>
+          /^(keys?|id)$/.test(word),
+        ),
       };
     },
   },
 };
 
 /** The template or chain of `+` that a value is put into as it is. */
-function textAround(node: Node): Node | undefined {
-  let whole = node;
+function textAround(node: Node, source: Source): Node | undefined {
+  const { parent } = node;
+  if (parent?.type === "TemplateLiteral") return parent;
+  if (parent?.type !== "BinaryExpression" || parent.operator !== "+") return undefined;
+  // Added to anything but text, it is being corrected.
+  if (!/["'`]/.test(textOf(parent.left === node ? parent.right : parent.left, source))) return undefined;
+  let whole: Node = parent;
   while (whole.parent?.type === "BinaryExpression" && whole.parent.operator === "+") whole = whole.parent;
-  if (whole !== node) return whole;
-  return node.parent?.type === "TemplateLiteral" ? node.parent : undefined;
+  return whole;
 }

@@ -47,8 +47,10 @@ export function goSource(path: string, parsed: Parsed): TreeSource {
     switchedOn: ({ parent }: TreeNode) =>
       parent?.parent?.type === "expression_case" ? field(parent.parent.parent, "value") : undefined,
     identifier: (node) => (node.type === "identifier" ? textOf(node, parsed) : undefined),
-    number: (node) =>
-      /^(int|float)_literal$/.test(node.type) ? Number(textOf(node, parsed).replaceAll("_", "")) : undefined,
+    number(node) {
+      const digits = /^(int|float)_literal$/.test(node.type) && textOf(node, parsed).replaceAll("_", "");
+      return digits ? Number(digits.replace(/^0(?=\d+$)/, "0o")) : undefined;
+    },
     string: (node) => (source.types.string.includes(node.type) ? textOf(node, parsed).slice(1, -1) : undefined),
   };
   return source;

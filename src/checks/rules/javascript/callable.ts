@@ -24,15 +24,26 @@ export function callableOf(node: FunctionNode, source: ScriptSource): Callable {
     kind: "function",
     name: name === "default" ? posix.parse(source.path).name : name,
     start: node.start,
+    end: node.end,
     params: declared.flatMap((param) =>
       param.type === "RestElement" ? [] : paramOf(param, node, firstReturn, doc, source),
     ),
     rest: declared.at(-1)?.type === "RestElement" || acceptsUndeclared(node, source),
     async: (node.async && !node.generator) || undefined,
     stub: stub || undefined,
-    catches: statements.some((each) => each.type === "TryStatement" && each.handler) || undefined,
+    catches: catchesAll(node, statements, source) || undefined,
     result: gives ? "value" : "nothing",
   };
+}
+
+function catchesAll(owner: FunctionNode, statements: Node[], source: ScriptSource): boolean {
+  const bare = statements.filter((each) => each.type !== "TryStatement" || !each.handler);
+  const mayFail = (statement: Node) =>
+    [
+      ...within<Node>(source.all("AwaitExpression"), statement),
+      ...within(source.all("ThrowStatement"), statement),
+    ].some((each) => enclosingFunction(each) === owner);
+  return bare.length < statements.length && !bare.some(mayFail);
 }
 
 /** It reads `arguments`, or its signature has a parameter commented out, to say that it is passed and not used. */
@@ -44,7 +55,10 @@ export function acceptsUndeclared(node: FunctionNode, source: ScriptSource): boo
 /** `if (items.length === 0) return 0` is no way for a caller to do without the other arguments. */
 function isForEmptyInput({ parent }: Node, source: ScriptSource): boolean {
   const guard = parent?.type === "BlockStatement" ? parent.parent : parent;
-  return guard?.type === "IfStatement" && /\.(length|size)( ===? 0)?$/.test(textOf(guard.test, source));
+  return (
+    guard?.type === "IfStatement" &&
+    /![\w$.?]+\.(length|size)$|\.(length|size) (===? 0|< 1)$/.test(textOf(guard.test, source))
+  );
 }
 
 function paramOf(declared: Node, owner: FunctionNode, firstReturn: number, doc: string, source: ScriptSource): Param {
@@ -58,6 +72,8 @@ function paramOf(declared: Node, owner: FunctionNode, firstReturn: number, doc: 
     ("optional" in pattern && pattern.optional === true) ||
     mayBeVoid(pattern, source) ||
     doc.includes(`[${name}]`) ||
+    doc.includes(`[${name}=`) ||
+    doc.includes(`[${name} =`) ||
     doc.includes(`=} ${name}`);
   const needed =
     pattern.type !== "Identifier" ||
@@ -145,7 +161,8 @@ function mayBeSkipped(node: Node, child: Node): boolean {
     return !/^(map|flatMap|reduce|filter|forEach)$/.test(method ?? "");
   }
   if (node.type === "IfStatement" || node.type === "ConditionalExpression") return node.test !== child;
-  if (node.type === "LogicalExpression") return node.right === child;
+  if (node.type === "LogicalExpression" || node.type === "AssignmentPattern") return node.right === child;
+  if (node.type === "AssignmentExpression") return node.right === child && /^(\?\?|\|\||&&)=$/.test(node.operator);
   return /^(SwitchCase|TryStatement|WhileStatement|ChainExpression|ClassBody)$/.test(node.type);
 }
 

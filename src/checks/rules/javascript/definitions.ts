@@ -25,7 +25,7 @@ export function definitionsOf(source: ScriptSource): { definitions: Definition[]
   function follow(node: Node): Reference | null {
     if (isOwnExports(node, source)) return { module: "", path: [] };
     const module = requiredBy(node);
-    if (module !== undefined) return { module, path: [] };
+    if (module !== undefined) return isOwnRequire(node, source) ? null : { module, path: [] };
     if (isFunction(node)) {
       const retyped = /@(type|overload)\b/.test(source.docOf(node)?.value ?? "");
       return retyped ? null : define(node, callableOf(node, source));
@@ -98,6 +98,10 @@ export function definitionsOf(source: ScriptSource): { definitions: Definition[]
         for (const earlier of Object.keys(object.members)) object.members[earlier] = null;
       } else object.members[key] = property.kind === "init" ? referenceOf(property.value) : null;
     }
+    for (const self of within(source.all("ThisExpression"), node)) {
+      const name = writtenThrough(self, source);
+      if (name !== undefined) object.members[name] = null;
+    }
     return reference;
   }
 
@@ -113,6 +117,8 @@ export function definitionsOf(source: ScriptSource): { definitions: Definition[]
     if (node.superClass) container.bases.push(referenceOf(node.superClass));
     for (const member of node.body.body) {
       const key = keyOf(member);
+      if (key === undefined && "key" in member && !textOf(member.key, source).startsWith("Symbol."))
+        container.open = true;
       if (key === undefined || !("static" in member)) continue;
       const table = member.static ? container.members : container.instance;
       const plain =
@@ -124,9 +130,12 @@ export function definitionsOf(source: ScriptSource): { definitions: Definition[]
       container.instance[/[\w$]+/.exec(textOf(property.parameter, source))?.[0] ?? ""] = null;
     }
     for (const self of within(source.all("ThisExpression"), node)) {
-      const access = self.parent as Node;
-      const name = memberOf(access)?.name;
-      if (name && isWritten(access) && !isRebinding(access, source)) container.instance[name] = null;
+      container.open ||= mayGainAnyMember(self, source);
+      const name = writtenThrough(self, source);
+      if (name === undefined) continue;
+      const member = enclosing<Node>(self, (each) => each.parent === node.body);
+      const isStatic = member?.type === "StaticBlock" || (member && "static" in member && member.static);
+      container[isStatic ? "members" : "instance"][name] = null;
     }
     return reference;
   }
@@ -137,6 +146,26 @@ export function definitionsOf(source: ScriptSource): { definitions: Definition[]
 function newContainer(kind: Container["kind"], node: Node): Container {
   const name = givenName(node);
   return { kind, name, start: node.start, members: newTable(), instance: newTable(), bases: [], open: false };
+}
+
+/** A `require` that is a parameter or a function of the file. A variable holds Node's, from `createRequire`. */
+function isOwnRequire(node: Node, source: ScriptSource): boolean {
+  const declaration = node.type === "CallExpression" ? source.binding(node.callee)?.declarations[0] : undefined;
+  return declaration !== undefined && declaration.parent?.type !== "VariableDeclarator";
+}
+
+/** The member that this use of `this` replaces. */
+function writtenThrough(self: Node, source: ScriptSource): string | undefined {
+  const access = self.parent as Node;
+  return isWritten(access) && !isRebinding(access, source) ? memberOf(access)?.name : undefined;
+}
+
+/** `this[key] = …`, or `Object.assign(this, …)` and its kin. */
+function mayGainAnyMember(self: Node, source: ScriptSource): boolean {
+  const parent = self.parent as Node;
+  if (parent.type === "MemberExpression") return parent.computed && isWritten(parent);
+  const isFilled = parent.type === "CallExpression" && parent.arguments[0] === self;
+  return isFilled && /(assign|extend|defineProperty|defineProperties)$/.test(textOf(parent.callee, source));
 }
 
 /** `this.save = this.save.bind(this)` leaves the method as it was. */

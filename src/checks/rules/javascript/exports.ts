@@ -88,6 +88,7 @@ function readProperties(object: NodeOf<"ObjectExpression">, module: ModuleFacts,
   for (const property of object.properties) {
     const key = keyOf(property);
     const spread = property.type === "SpreadElement" ? requiredBy(property.argument) : undefined;
+    if (key === undefined) for (const earlier of Object.keys(module.exports)) module.exports[earlier] = null;
     if (spread !== undefined) module.stars.push(spread);
     else if (key === undefined || property.type !== "Property") module.open = true;
     else module.exports[key] = property.kind === "init" ? referenceOf(property.value) : null;

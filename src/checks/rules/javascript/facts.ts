@@ -19,7 +19,10 @@ const keyed = [
 export function scriptFacts(source: ScriptSource): Facts {
   const { definitions, referenceOf } = definitionsOf(source);
   const writes = source.all("MemberExpression").flatMap((node) => (isWritten(node) && memberOf(node)) || []);
-  const foreign = writes.filter(({ object }) => object.type !== "ThisExpression" && !isOwnExports(object, source));
+  const module = exportsOf(source, referenceOf);
+  const foreign = writes.filter(
+    ({ object }) => object.type !== "ThisExpression" && (module.whole || !isOwnExports(object, source)),
+  );
   const augmented = source
     .all("TSModuleDeclaration")
     .flatMap((node) => (node.id.type === "Literal" ? within(source.all("Identifier"), node) : []));
@@ -31,7 +34,7 @@ export function scriptFacts(source: ScriptSource): Facts {
   for (const node of classes) referenceOf(node);
   return {
     definitions,
-    module: exportsOf(source, referenceOf),
+    module,
     calls: [...source.all("CallExpression"), ...source.all("NewExpression")].flatMap((node) =>
       callOf(node, source, referenceOf),
     ),
@@ -132,10 +135,16 @@ function memberReads(source: ScriptSource, referenceOf: ReferenceOf): Use[] {
   const checked = new Set(reads.filter(isChecked).map((node) => textOf(node, source)));
   return reads.flatMap((node) => {
     const reference = referenceOf(node);
-    const called = node.parent?.type === "CallExpression" && node.parent.callee === node;
     const guarded = checked.has(textOf(node, source)) || undefined;
-    return reference ? { reference, at: spanOf(node), how: called ? "called" : "read", guarded } : [];
+    return reference ? { reference, at: spanOf(node), how: howUsed(node, source), guarded } : [];
   });
+}
+
+function howUsed(node: Node, source: ScriptSource): Use["how"] {
+  const { parent } = node;
+  if (parent?.type === "CallExpression" && parent.callee === node) return "called";
+  const target = parent?.type === "AssignmentExpression" ? memberOf(parent.left) : undefined;
+  return target && isOwnExports(target.object, source) ? "re-exported" : "read";
 }
 
 function requiresOf(source: ScriptSource): Facts["requires"] {

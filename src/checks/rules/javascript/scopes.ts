@@ -66,7 +66,7 @@ export function indexProgram(program: Program) {
     for (const key of visitorKeys[node.type] ?? []) {
       const child = (node as unknown as Record<string, Node | (Node | null)[] | null>)[key];
       if (!Array.isArray(child)) {
-        if (child) visit(child, node, scope);
+        if (child) visit(child, node, key === "discriminant" ? outer : scope);
       } else for (const item of child) if (item) visit(item, node, scope);
     }
   }
@@ -122,6 +122,8 @@ export function isWritten(node: Node): boolean {
       return parent.value === node && parent.parent?.type === "ObjectPattern";
     case "TSAsExpression":
     case "TSNonNullExpression":
+    case "TSSatisfiesExpression":
+    case "TSTypeAssertion":
       return isWritten(parent);
     default:
       return parent?.type === "UpdateExpression" || parent?.type === "ArrayPattern" || parent?.type === "RestElement";

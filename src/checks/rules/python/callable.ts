@@ -20,13 +20,13 @@ export function callableOf(node: TreeNode, bound: boolean, source: TreeSource): 
     kind: "function",
     name: owner || name,
     start: node.start,
+    end: node.end,
     params: bound && params[0]?.only !== "keyword" ? params.slice(1) : params,
     rest,
     anyKeyword,
     constructs: owner !== "" || undefined,
     async: (source.text.startsWith("async", node.start) && !generator) || undefined,
     stub: stub || undefined,
-    catches: statements.some(({ type }) => type === "try_statement") || undefined,
     result: open ? "value" : resultOf(own("return_statement")),
   };
 }

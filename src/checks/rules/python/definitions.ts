@@ -34,9 +34,9 @@ export function definitionsOf(source: TreeSource, scopes: Scopes) {
 
   function boundTo(id: TreeNode): Reference | null {
     const parent = id.parent as TreeNode;
-    if (parent.type === "dotted_name" || parent.type === "aliased_import") return importedAs(parent, id);
     // `from x import *` may replace whatever stands above it.
     if (id.start < lastStar && !scopeOf(parent)) return null;
+    if (parent.type === "dotted_name" || parent.type === "aliased_import") return importedAs(parent, id);
     if (parent.type === "function_definition") return defineFunction(parent);
     if (parent.type === "class_definition") return defineClass(parent, id);
     if (parent.type === "assignment") return parent.children.length === 2 ? referenceOf(parent.children[1]) : null;
@@ -85,7 +85,7 @@ export function definitionsOf(source: TreeSource, scopes: Scopes) {
       if (isWritten(access)) instance[fieldText(access, "attribute", source)] = null;
     }
     const rewritten = decoratorsOf(node, source).length > 0 || bases.some(({ type }) => type === "keyword_argument");
-    if (rewritten || "__new__" in members) Object.assign(instance, { constructor: null });
+    if (rewritten || "__new__" in members || "constructor" in members) Object.assign(instance, { constructor: null });
     container.open = rewritten || /__getattr|setattr\(|__dict__|__slots__/.test(textOf(node, source));
     return reference;
   }
@@ -95,6 +95,7 @@ export function definitionsOf(source: TreeSource, scopes: Scopes) {
 
 export function isWritten(node: TreeNode): boolean {
   const parent = node.parent as TreeNode;
-  if (/^(pattern_list|tuple_pattern|list_pattern|as_pattern_target)$/.test(parent.type)) return true;
+  if (/^(pattern_list|tuple_pattern|list_pattern|as_pattern_target|list_splat_pattern)$/.test(parent.type)) return true;
+  if (/^(tuple|list|list_splat)$/.test(parent.type)) return isWritten(parent);
   return node.field === "left" && /^(assignment|for_statement)$/.test(parent.type);
 }

@@ -116,15 +116,23 @@ function importedNames(source: TreeSource): Use[] {
 /** Under a `try`, a test of the version or platform, or `TYPE_CHECKING`, which never runs. */
 function isGuarded(node: TreeNode, source: TreeSource): boolean {
   const guard = enclosing(node, (each, child) => {
-    if (each.type === "if_statement" || each.type === "conditional_expression") {
-      const test = each.children[each.type === "if_statement" ? 0 : 1] as TreeNode;
-      return /version|platform|os\.name|PY\d|hasattr|windows|TYPE_CHECKING/i.test(textOf(test, source));
+    if (each.type === "try_statement") {
+      return child.type === "except_clause" || catches(each, /Import|Attribute|\b(Base)?Exception\b|:$/, source);
     }
-    return (
-      each.type === "try_statement" && (child.type === "except_clause" || catches(each, /Import|Attribute|:$/, source))
-    );
+    return testsOver(each, child).some((test) => test && guarding.test(textOf(test, source)));
   });
   return guard !== undefined;
+}
+
+const guarding = /version|platform|os\.name|PY\d|hasattr|windows|TYPE_CHECKING/i;
+
+/** The tests that decide whether `child` runs. */
+function testsOver(node: TreeNode, child: TreeNode): (TreeNode | undefined)[] {
+  if (node.type === "conditional_expression") return [node.children[1]];
+  if (node.type === "boolean_operator") return child.field === "right" ? [node.children[0]] : [];
+  if (node.type !== "if_statement") return [];
+  const branches = [node, ...fields(node, "alternative").filter(({ start }) => start <= child.start)];
+  return branches.map((branch) => field(branch, "condition"));
 }
 
 /** The code is probing for a signature, or testing that a wrong call is refused. */

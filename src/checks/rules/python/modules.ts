@@ -1,8 +1,19 @@
 import { posix } from "node:path";
 
+/** Built into Python or loaded as it starts, so that no file can stand in for them. */
+const builtIn =
+  /^(abc|atexit|builtins|codecs|encodings|errno|gc|io|itertools|marshal|os|posix|pwd|site|stat|sys|time)$/;
+
 /** Names that an application's own files often share with the standard library, which is what an import then means. */
-const standard =
-  /^(abc|calendar|code|collections|copy|csv|datetime|email|enum|html|http|io|json|logging|math|platform|queue|random|secrets|select|signal|socket|statistics|string|time|token|types|typing|uuid|warnings|xml)$/;
+const standard = new Set(
+  `argparse array ast asyncio base64 calendar cmd code collections concurrent configparser contextlib copy csv dataclasses
+  datetime decimal email enum fnmatch functools getpass gettext glob gzip hashlib hmac html http importlib inspect
+  ipaddress json keyword locale logging math mimetypes multiprocessing numbers operator pathlib pickle platform profile
+  queue random re resource sched secrets select shutil signal socket sqlite3 ssl statistics string struct subprocess
+  tempfile threading token tokenize trace traceback types typing unittest urllib uuid warnings xml zipfile`.split(
+    /\s+/,
+  ),
+);
 
 /**
  * The file of a module, only where Python's own rules leave no doubt: relative to the importer, or under a folder
@@ -12,10 +23,14 @@ export function pythonModule(importer: string, specifier: string, paths: Readonl
   const [, dots = "", name = ""] = /^(\.*)(.*)$/s.exec(specifier) ?? [];
   const parts = name.split(".");
   const dir = posix.dirname(importer);
-  if (dots) return moduleAt(posix.join(dir, "../".repeat(dots.length - 1), ...parts, "."), paths);
+  if (dots) {
+    const file = moduleAt(posix.join(dir, "../".repeat(dots.length - 1), ...parts, "."), paths);
+    return name || file?.endsWith("__init__.py") ? file : undefined;
+  }
+  if (builtIn.test(parts[0] ?? "")) return undefined;
   for (const root of rootsAbove(dir, paths)) {
     const file = moduleAt(posix.join(root, ...parts), paths);
-    if (file) return file === importer || (root !== "." && standard.test(parts[0] ?? "")) ? undefined : file;
+    if (file) return file === importer || (root !== "." && standard.has(parts[0] ?? "")) ? undefined : file;
   }
   return undefined;
 }

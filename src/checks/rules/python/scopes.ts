@@ -36,8 +36,10 @@ export function scopesOf(source: TreeSource): Scopes {
   }
   // A name that some function may rebind has no single known value, in any scope that could own it.
   for (const statement of [...source.all("global_statement"), ...source.all("nonlocal_statement")]) {
-    const owner = statement.type === "global_statement" ? undefined : scopeOf(scopeOf(statement) ?? statement);
-    for (const id of statement.children) bind(id, owner);
+    for (const id of statement.children) {
+      if (statement.type === "global_statement") for (const scope of [scopeOf(statement), undefined]) bind(id, scope);
+      else for (let scope = scopeOf(statement); scope; scope = scopeOf(scope)) bind(id, scope);
+    }
   }
   return scopes;
 }
@@ -60,5 +62,9 @@ export function paramName(param: TreeNode | undefined): TreeNode | undefined {
 function namesIn(target: TreeNode | undefined): TreeNode[] {
   if (target?.type === "identifier") return [target];
   if (target?.type === "type" || target?.type === "generic_type") return namesIn(target.children[0]);
+  // In `case Point(x=a)` and `case Colour.RED`, only `a` is bound.
+  if (target?.type === "dotted_name" && target.children.length > 1) return [];
+  if (target?.type === "class_pattern" || target?.type === "keyword_pattern")
+    return target.children.slice(1).flatMap(namesIn);
   return target && patterns.test(target.type) ? target.children.flatMap(namesIn) : [];
 }

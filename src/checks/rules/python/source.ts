@@ -11,7 +11,7 @@ export function pythonSource(path: string, parsed: Parsed): TreeSource {
     types: {
       binary: ["binary_operator", "boolean_operator", "comparison_operator"],
       invocation: ["call"],
-      assignment: ["assignment", "keyword_argument", "default_parameter"],
+      assignment: ["assignment", "keyword_argument", "default_parameter", "typed_default_parameter", "pair"],
       string: ["string"],
     },
     binary(node: TreeNode) {
@@ -37,10 +37,11 @@ export function pythonSource(path: string, parsed: Parsed): TreeSource {
         ? { object: node.children[0] as TreeNode, name: fieldText(node, "attribute", parsed) }
         : undefined,
     negated: (node: TreeNode) => (node.type === "not_operator" ? node.children[0] : undefined),
-    switchedOn: ({ parent }: TreeNode) =>
-      parent?.type === "case_pattern" && parent.parent?.type === "case_clause"
-        ? field(parent.parent.parent?.parent, "subject")
-        : undefined,
+    switchedOn(label: TreeNode) {
+      const { parent } = label.parent?.type === "union_pattern" ? label.parent : label;
+      const isCase = parent?.type === "case_pattern" && parent.parent?.type === "case_clause";
+      return isCase ? field(parent.parent?.parent?.parent, "subject") : undefined;
+    },
     identifier: (node) => (node.type === "identifier" ? textOf(node, parsed) : undefined),
     number: (node) =>
       /^(integer|float)$/.test(node.type) ? Number(textOf(node, parsed).replaceAll("_", "")) : undefined,
