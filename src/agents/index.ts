@@ -1,5 +1,5 @@
 import { UsageError } from "../contract/errors.js";
-import type { AgentProbe } from "./probe.js";
+import type { AgentProbe, SettingsByAgent } from "./probe.js";
 import type { AgentSettings } from "./settings.js";
 import type { Agent } from "./types.js";
 
@@ -17,6 +17,6 @@ export async function createAgent(settings: AgentSettings): Promise<Agent> {
 }
 
 /** The four agent CLIs and `api`: whether each could run here. Asks no model anything. */
-export async function probeAgents(): Promise<AgentProbe[]> {
-  return (await import("./probe.js")).probeAll();
+export async function probeAgents(settings: SettingsByAgent = {}): Promise<AgentProbe[]> {
+  return (await import("./probe.js")).probeAll(settings);
 }

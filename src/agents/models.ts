@@ -39,6 +39,15 @@ export function highestEffort(offered: string[]): string | undefined {
   return efforts.find((effort) => offered.includes(effort));
 }
 
+/** For a Gemini model that takes a thinking budget: each effort's share of the largest. */
+export const budgetShares = new Map(Object.entries({ low: 1 / 8, medium: 1 / 2, high: 1 }));
+
+/** Undefined for a model that takes a level instead. */
+export function thinkingBudgetOf(model: string, effort: string): number | undefined {
+  const [largest, share] = [catalog.thinkingBudgets[model], budgetShares.get(effort)];
+  return largest && share && largest * share;
+}
+
 export function priceOf(settings: AgentSettings, model: string): Price | undefined {
   return settings.prices?.[model] ?? settings.prices?.[splitModel(model)?.model ?? model] ?? catalog.prices[model];
 }

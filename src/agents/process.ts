@@ -1,7 +1,9 @@
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { bounds, megabyte } from "../contract/bounds.js";
 import { messageOf } from "../contract/errors.js";
 
 export interface Invocation {
@@ -11,8 +13,8 @@ export interface Invocation {
   env: NodeJS.ProcessEnv;
   stdin?: string;
   shell?: boolean;
-  /** Sees output as it comes. Returning true ends the program, which then counts as having exited. */
-  hasSeenEnough?(stream: "stdout" | "stderr", text: string): boolean;
+  /** Sees each line of output as it comes. Returning true ends the program, which then counts as having exited. */
+  hasSeenEnough?(stream: "stdout" | "stderr", line: string): boolean;
 }
 
 export interface Exited {
@@ -23,9 +25,12 @@ export interface Exited {
   stderr: string;
 }
 
-export type Outcome = Exited | { kind: "stopped"; reason: string } | { kind: "not-started"; reason: string };
+export type Outcome =
+  | Exited
+  /** `stdout` is what it had printed until then. */
+  | { kind: "stopped"; reason: string; stdout: string }
+  | { kind: "not-started"; reason: string };
 
-const maxOutputBytes = 64 * 1024 * 1024;
 const graceMs = 2000;
 const isWindows = process.platform === "win32";
 
@@ -35,11 +40,20 @@ process.once("exit", () => {
   for (const pid of running) signalAll(treeOf(pid), "SIGKILL");
 });
 
-/** Runs a program to its end, and leaves none of its children behind. Rejects only when `signal` aborts. */
+/**
+ * Runs a program to its end, and then ends its process group. One that has to be stopped takes every descendant with
+ * it. Rejects only when `signal` aborts.
+ */
 export async function runProgram(invocation: Invocation, limitMs: number, signal?: AbortSignal): Promise<Outcome> {
   signal?.throwIfAborted();
   const { program, args, cwd, env, stdin, shell, hasSeenEnough } = invocation;
-  const child = spawn(program, args, { cwd, env, shell, detached: !isWindows, windowsHide: true });
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    child = spawn(program, args, { cwd, env, shell, detached: !isWindows, windowsHide: true });
+  } catch (error) {
+    // Some failures are thrown and not emitted, such as arguments too long for the system.
+    return { kind: "not-started", reason: messageOf(error) };
+  }
   const { pid } = child;
   if (pid === undefined) {
     return { kind: "not-started", reason: messageOf(await new Promise((resolve) => child.once("error", resolve))) };
@@ -54,11 +68,11 @@ export async function runProgram(invocation: Invocation, limitMs: number, signal
     stopReason ??= reason;
     stopping ??= stopTree(pid);
   };
-  const overflow = () => stop(`printed more than ${maxOutputBytes / 1024 / 1024} MB`);
+  const overflow = () => stop(`printed more than ${bounds.replyBytes / megabyte} MB`);
   const stdout = collect(child.stdout, overflow);
   const stderr = collect(child.stderr, overflow);
-  for (const stream of ["stdout", "stderr"] as const) {
-    child[stream].on("data", (chunk: Buffer) => hasSeenEnough?.(stream, chunk.toString()) && stop());
+  for (const stream of hasSeenEnough ? (["stdout", "stderr"] as const) : []) {
+    createInterface(child[stream]).on("line", (line) => hasSeenEnough?.(stream, line) && stop());
   }
   const timer = setTimeout(() => stop(overTime(limitMs)), limitMs);
   const abort = () => stop("was interrupted");
@@ -78,7 +92,7 @@ export async function runProgram(invocation: Invocation, limitMs: number, signal
 
   if (stopReason === undefined) return { kind: "exited", code, stdout: stdout(), stderr: stderr() };
   signal?.throwIfAborted();
-  return { kind: "stopped", reason: stopReason };
+  return { kind: "stopped", reason: stopReason, stdout: stdout() };
 }
 
 export function overTime(limitMs: number): string {
@@ -90,7 +104,7 @@ function collect(stream: Readable, overflow: () => void): () => string {
   let bytes = 0;
   stream.on("data", (chunk: Buffer) => {
     bytes += chunk.length;
-    if (bytes > maxOutputBytes) overflow();
+    if (bytes > bounds.replyBytes) overflow();
     else chunks.push(chunk);
   });
   return () => Buffer.concat(chunks).toString("utf8");

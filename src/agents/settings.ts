@@ -46,3 +46,10 @@ export function namedKey({ apiKeyEnv }: AgentSettings): string | undefined {
   if (key) return key;
   throw new UsageError(`${apiKeyEnv}, which apiKeyEnv names, is not set.`, `Put the API key in ${apiKeyEnv}.`);
 }
+
+/** One provider's key must never be sent to another. */
+export function requireOneProvider({ baseUrl, apiKeyEnv }: AgentSettings, providers: string[]): void {
+  if (!(baseUrl ?? apiKeyEnv) || new Set(providers).size <= 1) return;
+  const remedy = "Use one provider for every tier, or leave out baseUrl and apiKeyEnv.";
+  throw new UsageError("One baseUrl or apiKeyEnv cannot serve several providers.", remedy);
+}

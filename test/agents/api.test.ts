@@ -223,3 +223,73 @@ test.each<[Partial<AgentSettings>, string]>([
   useEnvironment({});
   await expect(createAgent({ name: "api", ...settings })).rejects.toMatchObject({ name: "UsageError", problem });
 });
+
+test.each<[string, string, (events: ReturnType<typeof JSON.parse>[]) => (object | string)[]]>([
+  ["house/small", "no finish", ([text]) => [text]],
+  ["house/small", "a gateway's error", ([text]) => [text, { error: { code: 502, message: "Upstream broke" } }]],
+  ["openai/gpt-6-sol", "no finish", (events) => events.slice(0, 3)],
+  [
+    "openai/gpt-6-sol",
+    "a server error",
+    (events) => [
+      ...events.slice(0, 3),
+      { type: "error", sequence_number: 4, error: { type: "server_error", code: "server_error", message: "Oops" } },
+    ],
+  ],
+  [
+    "anthropic/claude-opus-5",
+    "a server error",
+    (events) => [...events.slice(0, 3), { type: "error", error: { type: "api_error", message: "Oops" } }],
+  ],
+  [
+    "google/gemini-3.7-flash",
+    "a garbled tool call",
+    ([{ candidates }]) => [{ candidates: [{ ...candidates[0], finishReason: "MALFORMED_FUNCTION_CALL" }] }],
+  ],
+])("%s is tried again after a stream with %s", async (model, _, rewrite) => {
+  const { ask } = await setUp(model, () => ({ text: goodAnswer, rewrite }));
+  expect(await ask()).toMatchObject({ kind: "busy" });
+});
+
+test("a reply that breaks off is paid for by an estimate, and a refused request is free", async () => {
+  const script: MockAnswer[] = [
+    { text: "x".repeat(300), rewrite: ([text]) => [text] },
+    { status: 500, message: "Oops" },
+  ];
+  const { ask } = await setUp("house/small", () => script.shift());
+  expect((await ask("x".repeat(2970))).spend).toMatchObject({ inputTokens: 1000, outputTokens: 100 });
+  expect((await ask()).spend).toMatchObject({ inputTokens: 0, outputTokens: 0 });
+});
+
+test("a server may have its own word for stopping", async () => {
+  const rewrite = ([text]) => [text, { choices: [{ index: 0, delta: {}, finish_reason: "eos" }] }];
+  const { ask } = await setUp("house/small", () => ({ text: goodAnswer, rewrite }));
+  expect(await ask()).toMatchObject({ kind: "answered", text: goodAnswer });
+});
+
+test.each([
+  ["text", { choices: [{ index: 0, delta: { content: "x".repeat(2 ** 20) } }] }],
+  ["padding", `{"choices":[]}\n\n: ${"x".repeat(2 ** 20)}`],
+])("a stream of endless %s is cut off", async (_, event) => {
+  function* rewrite() {
+    for (;;) yield event;
+  }
+  const { ask } = await setUp("house/small", () => ({ text: "", rewrite }));
+  expect(await ask()).toMatchObject({ kind: "failed", reason: expect.stringContaining("larger than 64 MB") });
+});
+
+test("a model that the SDK does not know gets room to answer, unless its server refuses that", async () => {
+  const { ask, requests } = await setUp(
+    "anthropic/house",
+    (_, { body }) => (body.max_tokens > 8192 ? { status: 400, message: "max_tokens: too large" } : goodAnswer),
+    { effort: "high" },
+  );
+  expect(await ask()).toMatchObject({ kind: "answered" });
+  expect(requests.map(({ body }) => body.max_tokens)).toEqual([32_000, 4096]);
+});
+
+test("an effort is a budget for a Gemini model that takes no level", async () => {
+  const { ask, requests } = await setUp("google/gemini-2.5-pro", () => goodAnswer, { effort: "medium" });
+  await ask();
+  expect(requests[0].body.generationConfig.thinkingConfig).toEqual({ thinkingBudget: 16_384 });
+});

@@ -213,3 +213,36 @@ test("a CLI that is not installed is a usage error, and the probe says how to ge
     { name: "api", login: "yes", detail: "found DEEPSEEK_API_KEY; needs --model provider/model" },
   ]);
 });
+
+testWith(clis.codex)("codex sends a named key to the provider of the user's profile", async () => {
+  const config = `profile = "work"\n[profiles.work]\nmodel = "house"\nmodel_provider = "gate"\n[model_providers.gate]\nname = "Gate"\nbase_url = "$URL/v1"\nexperimental_bearer_token = "old-key"`;
+  const settings = { name: "codex", apiKeyEnv: "TEAM_KEY" } as const;
+  const { headers, body } = await answerAs(settings, { ".codex/config.toml": config }, { TEAM_KEY: madeUpKey });
+  expect([headers.authorization, body.model]).toEqual([`Bearer ${madeUpKey}`, "house"]);
+});
+
+testWith(clis.codex)("baseUrl redirects Codex's local provider, and is refused for its cloud one", async () => {
+  const settings = { name: "codex", baseUrl: "$URL/v1", model: "house" } as const;
+  await answerAs(settings, { ".codex/config.toml": 'model_provider = "lmstudio"' });
+  await expect(answerAs(settings, { ".codex/config.toml": 'model_provider = "amazon-bedrock"' })).rejects.toThrow(
+    "baseUrl cannot redirect",
+  );
+});
+
+testWith(clis.opencode)("opencode gets a key that is not named for its provider, and shares none", async () => {
+  const settings = { name: "opencode", model: "zai/glm-4.6", baseUrl: "$URL/v1" } as const;
+  const { headers } = await answerAs(settings, {}, { ZHIPU_API_KEY: madeUpKey });
+  expect(headers.authorization).toBe(`Bearer ${madeUpKey}`);
+  await expect(
+    createAgent({ name: "opencode", models: { fast: "a/m", strong: "b/m" }, apiKeyEnv: "ZHIPU_API_KEY" }),
+  ).rejects.toThrow("cannot serve several providers");
+});
+
+testWith(clis.codex)("the probe goes by the user's settings", async () => {
+  useEnvironment({ ...bareEnvironment(await startMockModel(() => goodAnswer), "codex"), TEAM_KEY: madeUpKey });
+  const probes = await probeAgents({ codex: { apiKeyEnv: "TEAM_KEY" }, api: { model: "ollama/small" } });
+  expect(probes.filter(({ installed }) => installed)).toMatchObject([
+    { name: "codex", login: "yes", detail: "would use the API key in TEAM_KEY, not a Codex login" },
+    { name: "api", login: "yes", detail: "would use ollama/small" },
+  ]);
+});

@@ -2,11 +2,16 @@
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { onTestFinished } from "vitest";
 import { type Conversation, type Turn, wireFormats } from "./wire-formats.js";
 
 export type MockAnswer =
-  string | Turn | { status: number; message: string; code?: string; headers?: Record<string, string> };
+  | string
+  | Turn
+  | { status: number; message: string; code?: string; headers?: Record<string, string> }
+  /** Sends the stream that `rewrite` makes of this turn's events. */
+  | (Turn & { rewrite(events: ReturnType<typeof JSON.parse>[]): Iterable<object | string> });
 
 export interface MockRequest extends Conversation {
   path: string;
@@ -47,11 +52,8 @@ export async function startMockModel(
       return response.end(JSON.stringify(error));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of format.write(turn, request, `${requests.length}`)) {
-      if (typeof event === "string") response.write(`data: ${event}\n\n`);
-      else response.write(`${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
-    }
-    response.end();
+    const events = format.write(turn, request, `${requests.length}`);
+    await pipeline(framed("rewrite" in turn ? turn.rewrite(events) : events), response).catch(() => {});
   });
   server.on("upgrade", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 426 Upgrade Required\r\n\r\n"));
   server.on("connect", (incoming, socket) => {
@@ -62,4 +64,11 @@ export async function startMockModel(
   const stop = () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections());
   onTestFinished(stop);
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, refusedHosts, stop };
+}
+
+function* framed(events: Iterable<object | string>) {
+  for (const event of events) {
+    if (typeof event === "string") yield `data: ${event}\n\n`;
+    else yield `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+  }
 }

@@ -22,6 +22,26 @@ test.each([
   [400, "the request exceeds the available context size", "failed", undefined],
   [403, "Your input was flagged for violence", "failed", undefined],
   [400, "Something new", "failed", undefined],
+  [undefined, "Quota exceeded for requests per minute", "busy", undefined],
+  [429, "You exceeded your current quota, limit: 20. Please retry in 23.5s.", "busy", 23_500],
+  [429, "You exceeded your current quota, limit: 0. Please retry in 23.5s.", "exhausted", undefined],
+  [429, "Quota exceeded. RequestsPerMinute, RequestsPerDay. Please retry in 23s.", "exhausted", undefined],
+  [429, "You have exhausted your capacity on this model. Your quota will reset after 2h5m.", "exhausted", undefined],
+  [429, "You have exhausted your capacity on this model. Your quota will reset after 8s.", "busy", 8000],
+  [429, "Rate limit reached. Please try again in 1m30.5s. 3 hours remain.", "busy", 90_500],
+  [429, "Too many requests. Try again in 3 hours and 1 minute", "busy", 10_860_000],
+  [429, "Server is temporarily limiting requests (not your usage limit)", "busy", undefined],
+  [429, "You're out of extra usage", "exhausted", undefined],
+  [429, "You've reached your Fable limit for this week.", "exhausted", undefined],
+  [undefined, "To use Codex with your ChatGPT plan, upgrade to Plus", "exhausted", undefined],
+  [
+    undefined,
+    "Your access token could not be refreshed. Please log out and sign in again.",
+    "misconfigured",
+    undefined,
+  ],
+  [undefined, "Login expired", "misconfigured", undefined],
+  [undefined, "Flex capacity unavailable.", "busy", undefined],
 ])("%s %s is %s", (status, message, kind, wait) => {
   const reply = classify({ status, message }, "Log in.");
   expect([reply.kind, "retryAfterMs" in reply ? reply.retryAfterMs : undefined]).toEqual([kind, wait]);

@@ -2,10 +2,11 @@ import { UsageError } from "../../contract/errors.js";
 import type { Tier } from "../../contract/job.js";
 import { catalog, modelsFor, priceOf, smallest, spendOf, type Tokens } from "../models.js";
 import { overTime } from "../process.js";
-import { type AgentSettings, timeLimitMs } from "../settings.js";
+import { type AgentSettings, requireOneProvider, timeLimitMs } from "../settings.js";
 import type { Agent, Reply } from "../types.js";
-import { converse, type Model } from "./conversation.js";
+import { converse } from "./conversation.js";
 import { type Endpoint, endpointFor, modelRemedy } from "./providers.js";
+import { boundedFetch, type Model } from "./request.js";
 
 /** Calls a provider directly, through the AI SDK. */
 export async function createApiAgent(settings: AgentSettings): Promise<Agent> {
@@ -23,10 +24,10 @@ export async function createApiAgent(settings: AgentSettings): Promise<Agent> {
     strong: await connectOnce(names.strong),
   };
   const all = [...connected.values()];
-  if ((settings.baseUrl ?? settings.apiKeyEnv) && new Set(all.map(({ endpoint }) => endpoint.provider)).size > 1) {
-    const remedy = "Use one provider for every tier, or leave out baseUrl and apiKeyEnv.";
-    throw new UsageError("One baseUrl or apiKeyEnv cannot serve several providers.", remedy);
-  }
+  requireOneProvider(
+    settings,
+    all.map(({ endpoint }) => endpoint.provider),
+  );
 
   return {
     name: "api",
@@ -70,9 +71,10 @@ async function connect(name: string, settings: AgentSettings): Promise<Model> {
   const { protocol, model, baseURL, apiKey } = endpoint;
   return {
     endpoint,
-    client: await protocol.connect(model, { baseURL, apiKey }),
+    client: await protocol.connect(model, { baseURL, apiKey, fetch: boundedFetch }),
+    outputTokens: protocol.outputTokens?.(model),
     contextTokens: settings.contextTokens ?? catalog.contextTokens[name] ?? (await servedContext(endpoint)),
-    efforts: settings.effort ? [protocol.withEffort(settings.effort)] : protocol.efforts,
+    efforts: settings.effort ? [protocol.withEffort(settings.effort, model)] : protocol.efforts,
     takesTools: true,
   };
 }
@@ -82,9 +84,10 @@ async function servedContext({ provider, baseURL, apiKey }: Endpoint): Promise<n
   if (provider !== "llamacpp") return undefined;
   try {
     const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
-    const response = await fetch(new URL("props", baseURL), { headers, signal: AbortSignal.timeout(10_000) });
-    const props = (await response.json()) as { default_generation_settings?: { n_ctx?: number } };
-    return props.default_generation_settings?.n_ctx;
+    const response = await boundedFetch(new URL("props", baseURL), { headers, signal: AbortSignal.timeout(10_000) });
+    const props = (await response.json()) as { default_generation_settings?: { n_ctx?: unknown } };
+    const size = props.default_generation_settings?.n_ctx;
+    return typeof size === "number" && size > 0 ? size : undefined;
   } catch {
     return undefined; // The first job will say what is wrong with the server.
   }

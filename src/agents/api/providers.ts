@@ -1,6 +1,6 @@
 import type { JSONValue, LanguageModel } from "ai";
 import { UsageError } from "../../contract/errors.js";
-import { splitModel } from "../models.js";
+import { splitModel, thinkingBudgetOf } from "../models.js";
 import { type AgentSettings, namedKey } from "../settings.js";
 
 export type Options = Record<string, JSONValue>;
@@ -11,10 +11,12 @@ interface Protocol {
   id: "anthropic" | "openai" | "google" | "compatible";
   /** Added to a base URL that has no path. */
   path: string;
-  connect(model: string, server: { baseURL: string; apiKey?: string }): Promise<LanguageModel>;
+  connect(model: string, server: { baseURL: string; apiKey?: string; fetch: typeof fetch }): Promise<LanguageModel>;
   /** Sent with every request of a job. */
   options?(jobId: string): Options;
-  withEffort(effort: string): Options;
+  /** The limit to ask for on a reply, where the SDK's own is too low. */
+  outputTokens?(model: string): number | undefined;
+  withEffort(effort: string, model: string): Options;
   /** Highest first. Providers do not list what a model offers, but they refuse the rest at no charge. */
   efforts: Options[];
 }
@@ -28,6 +30,8 @@ const anthropic: Protocol = {
   path: "/v1",
   connect: async (model, server) => (await import("@ai-sdk/anthropic")).createAnthropic(server)(model),
   options: () => ({ cacheControl: { type: "ephemeral" } }),
+  // The SDK gives 4,096 to a name that is not Claude's, such as a gateway's alias.
+  outputTokens: (model) => (model.includes("claude-") ? undefined : 32_000),
   withEffort: adaptiveThinking,
   efforts: [...["max", "high"].map(adaptiveThinking), { thinking: { type: "enabled", budgetTokens: 24_000 } }, {}],
 };
@@ -45,7 +49,10 @@ const google: Protocol = {
   id: "google",
   path: "/v1beta",
   connect: async (model, server) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(server)(model),
-  withEffort: thinkingLevel,
+  withEffort(effort, model) {
+    const thinkingBudget = thinkingBudgetOf(model, effort);
+    return thinkingBudget ? { thinkingConfig: { thinkingBudget } } : thinkingLevel(effort);
+  },
   efforts: [
     thinkingLevel("high"),
     ...[32_768, 24_576].map((thinkingBudget) => ({ thinkingConfig: { thinkingBudget } })),

@@ -1,16 +1,14 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { z } from "zod";
 import { UsageError } from "../../contract/errors.js";
-import type { Spend } from "../../contract/job.js";
-import { brief, classify } from "../failure.js";
 import { modelFor } from "../models.js";
-import type { Exited } from "../process.js";
 import { type AgentSettings, namedKey } from "../settings.js";
-import type { Reply } from "../types.js";
+import { replyFrom } from "./claude-output.js";
 import { awsLogin, type Environment, googleCloudLogin, keepVariables } from "./environment.js";
-import { parseEvents, parseOutput, parseSettings } from "./json.js";
-import { answerWith, type Cli, crashed, inquire, readUserFile, serverName, toolTimeoutMs } from "./program.js";
+import { maybe, parseOutput, parseSettings, someText } from "./json.js";
+import { answerWith, type Cli, inquire, readUserFile, serverName, toolTimeoutMs } from "./program.js";
 
 const efforts = ["low", "medium", "high", "xhigh", "max"];
 
@@ -20,8 +18,8 @@ export const claude: Cli = {
   loginRemedy: "Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.",
 
   async login(program, settings) {
-    const { env, helpers } = await credentials(settings);
-    const status = parseOutput<AuthStatus>((await inquire(program, ["auth", "status"], env))?.stdout);
+    const { env, helpers } = credentials(settings);
+    const status = parseOutput(authStatusSchema, (await inquire(program, ["auth", "status"], env))?.stdout);
     const payer = payerOf(env, helpers, status, settings);
     if (payer) return { state: "yes", payer };
     return { state: status?.loggedIn === false ? "no" : "unknown", payer: "Claude Code's own login" };
@@ -33,7 +31,7 @@ export const claude: Cli = {
     if (!efforts.includes(effort)) {
       throw new UsageError(`Claude Code has no effort "${effort}".`, `Choose one of: ${efforts.join(", ")}.`);
     }
-    const { env, helpers } = await credentials(settings);
+    const { env, helpers } = credentials(settings);
     return {
       name: "claude",
       access: "reads and searches the audited snapshot only; no shell, writes or web access",
@@ -64,7 +62,7 @@ export const claude: Cli = {
           const stdin = job.images ? await messageWith(job.images, prompt) : prompt;
           return { program, args, env, cwd: job.cwd, stdin };
         },
-        replyFrom,
+        (exited) => replyFrom(claude, exited, settings),
       ),
     };
   },
@@ -100,6 +98,8 @@ const loginVariables = [
   /^ANTHROPIC_/,
   /^CLAUDE_(CONFIG_DIR|CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)|SKIP_\w+_AUTH|CLIENT_(CERT|KEY\w*)|CERT_STORE))$/,
 ];
+/** Claude Code tells the user to set this when an answer is cut off. */
+const outputLimit = "CLAUDE_CODE_MAX_OUTPUT_TOKENS";
 const clouds = {
   CLAUDE_CODE_USE_BEDROCK: { payer: "Amazon Bedrock", variables: [awsLogin] },
   CLAUDE_CODE_USE_VERTEX: { payer: "Google Vertex AI", variables: [googleCloudLogin, /^(CLOUD_ML|VERTEX)_REGION/] },
@@ -113,11 +113,14 @@ function cloudIn(env: NodeJS.ProcessEnv) {
 type Helpers = Partial<Record<"apiKeyHelper" | "awsAuthRefresh" | "awsCredentialExport", string>>;
 
 /** `--restricted` drops the user's settings, so those that say where to connect and how to log in are carried over. */
-async function credentials(settings: AgentSettings): Promise<{ env: Environment; helpers: Helpers }> {
+function credentials(settings: AgentSettings): { env: Environment; helpers: Helpers } {
   const file = join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json");
-  const own = await readUserFile<Helpers & { env: Environment }>(file, parseSettings);
+  const own = readUserFile<Helpers & { env: Environment }>(file, parseSettings);
   const source = { ...process.env, ...own.env };
-  const env = { ...keepVariables(source, [...loginVariables, ...(cloudIn(source)?.variables ?? [])]), ...switches };
+  const env = {
+    ...keepVariables(source, [...loginVariables, outputLimit, ...(cloudIn(source)?.variables ?? [])]),
+    ...switches,
+  };
   const key = namedKey(settings);
   const { apiKeyHelper, awsAuthRefresh, awsCredentialExport } = own;
   return {
@@ -130,10 +133,8 @@ async function credentials(settings: AgentSettings): Promise<{ env: Environment;
   };
 }
 
-interface AuthStatus {
-  loggedIn?: boolean;
-  authMethod?: string;
-}
+const authStatusSchema = z.object({ loggedIn: maybe(z.boolean()), authMethod: someText });
+type AuthStatus = z.infer<typeof authStatusSchema>;
 
 /** In Claude Code's order of precedence. */
 function payerOf(env: Environment, helpers: Helpers, status: AuthStatus | undefined, settings: AgentSettings) {
@@ -144,58 +145,4 @@ function payerOf(env: Environment, helpers: Helpers, status: AuthStatus | undefi
   if (helpers.apiKeyHelper) return "the key from apiKeyHelper, not a Claude login";
   if (env.CLAUDE_CODE_OAUTH_TOKEN) return "the Claude subscription in CLAUDE_CODE_OAUTH_TOKEN (costs are list prices)";
   return status?.loggedIn ? `the Claude Code login (${status.authMethod}; costs are list prices)` : undefined;
-}
-
-interface Event {
-  type?: string;
-  subtype?: string;
-  message?: { content?: { name?: string; input?: unknown }[] };
-  retry_delay_ms?: number;
-  is_error?: boolean;
-  result?: string;
-  errors?: string[];
-  stop_reason?: string;
-  structured_output?: unknown;
-  api_error_status?: number | null;
-  total_cost_usd?: number;
-  modelUsage?: Record<
-    string,
-    Partial<Record<`${"input" | "output" | "cacheReadInput" | "cacheCreationInput"}Tokens`, number>>
-  >;
-}
-
-function replyFrom(exited: Exited): Reply {
-  const events = parseEvents<Event>(exited.stdout);
-  const result = events.findLast((event) => event.type === "result");
-  if (!result) return crashed(claude, exited);
-  const spend = spendIn(result);
-  const said = result.result ?? result.errors?.join(" ") ?? `${result.subtype}`;
-  if (result.stop_reason === "refusal") return { kind: "failed", reason: `The model refused. ${brief(said)}`, spend };
-  if (result.subtype === "error_max_structured_output_retries") {
-    // The engine can keep the sound findings of an answer that Claude Code rejects as a whole.
-    const calls = events.flatMap((event) => (event.type === "assistant" && event.message?.content) || []);
-    const rejected = calls.findLast((call) => call.name === "StructuredOutput");
-    if (rejected) return { kind: "answered", text: JSON.stringify(rejected.input), spend };
-  }
-  if (!result.is_error) {
-    return {
-      kind: "answered",
-      text: result.structured_output ? JSON.stringify(result.structured_output) : said,
-      spend,
-    };
-  }
-  const status = result.api_error_status ?? undefined;
-  // Claude Code does not pass Retry-After on, but its own wait follows it.
-  const retryAfterMs = status === 429 ? events.findLast((event) => event.retry_delay_ms)?.retry_delay_ms : undefined;
-  return { ...classify({ message: said, status, retryAfterMs }, claude.loginRemedy), spend };
-}
-
-function spendIn(result: Event): Spend {
-  const spend = { inputTokens: 0, outputTokens: 0, costUsd: result.total_cost_usd ?? null };
-  for (const used of Object.values(result.modelUsage ?? {})) {
-    spend.inputTokens +=
-      (used.inputTokens ?? 0) + (used.cacheReadInputTokens ?? 0) + (used.cacheCreationInputTokens ?? 0);
-    spend.outputTokens += used.outputTokens ?? 0;
-  }
-  return spend;
 }

@@ -2,6 +2,7 @@ import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "smol-toml";
+import { UsageError } from "../../contract/errors.js";
 import { type AgentSettings, namedKey } from "../settings.js";
 import { type Environment, keepVariables } from "./environment.js";
 import { readUserFile } from "./program.js";
@@ -13,6 +14,9 @@ interface UserConfig {
   openai_base_url: string;
   chatgpt_base_url: string;
   cli_auth_credentials_store: string;
+  /** Older versions of Codex lay the profile of this name over the rest. */
+  profile: string;
+  profiles: Record<string, Partial<UserConfig>>;
 }
 
 interface Provider {
@@ -34,9 +38,12 @@ interface Connection {
   providerModel?: string;
 }
 
+const providerKey = "REDHANDED_PROVIDER_KEY";
+
 /** `--ignore-user-config` would also drop where to connect and how to log in, so that much is carried over. */
-export async function connectionFor(settings: AgentSettings): Promise<Connection> {
-  const own = await readUserFile<UserConfig>(join(codexHome(), "config.toml"), parse);
+export function connectionFor(settings: AgentSettings): Connection {
+  const file = readUserFile<UserConfig>(join(codexHome(), "config.toml"), parse);
+  const own = { ...file, ...file.profiles?.[file.profile ?? ""] };
   const { model_provider: id = "openai", chatgpt_base_url, cli_auth_credentials_store } = own;
   const custom = own.model_providers?.[id];
   const key = namedKey(settings);
@@ -45,12 +52,18 @@ export async function connectionFor(settings: AgentSettings): Promise<Connection
     ...Object.values(custom?.env_http_headers ?? {}),
     custom?.env_key ?? "",
   ]);
+  if (key && custom) custom.env_key ??= providerKey;
   if (key) env[custom?.env_key ?? "CODEX_API_KEY"] = key;
   const login = { chatgpt_base_url, cli_auth_credentials_store };
   const elsewhere = { payer: `the "${id}" provider in Codex's config`, providerModel: own.model };
   if (!custom && id !== "openai") {
+    if (settings.baseUrl && id !== "ollama" && id !== "lmstudio") {
+      const remedy = "Leave out baseUrl, or declare a provider with that address in Codex's config.";
+      throw new UsageError(`baseUrl cannot redirect Codex's built-in "${id}" provider.`, remedy);
+    }
+    const local = { ...process.env, CODEX_OSS_BASE_URL: settings.baseUrl ?? process.env.CODEX_OSS_BASE_URL };
     return {
-      env: { ...env, ...keepVariables(process.env, [/^(AWS|CODEX_OSS)_/]) },
+      env: { ...env, ...keepVariables(local, [/^(AWS|CODEX_OSS)_/]) },
       config: { ...login, model_provider: id },
       ...elsewhere,
     };
@@ -81,7 +94,7 @@ export async function connectionFor(settings: AgentSettings): Promise<Connection
 /** Config goes on the command line, which other users of the machine can see. Secrets go into `env` instead. */
 function moveSecrets({ experimental_bearer_token: token, http_headers, ...provider }: Provider, env: Environment) {
   if (token && !provider.env_key) {
-    provider.env_key = "REDHANDED_PROVIDER_KEY";
+    provider.env_key = providerKey;
     env[provider.env_key] = token;
   }
   for (const [index, [header, value]] of Object.entries(http_headers ?? {}).entries()) {
@@ -115,8 +128,13 @@ export function configFlags(config: Record<string, unknown>): string[] {
 
 function inlineToml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  return `{${definedEntries(value).map(([key, item]) => `${JSON.stringify(key)}=${inlineToml(item)}`)}}`;
+  if (typeof value !== "object" || value === null) return tomlScalar(value);
+  return `{${definedEntries(value).map(([key, item]) => `${tomlScalar(key)}=${inlineToml(item)}`)}}`;
+}
+
+/** JSON is TOML here, but for the one control character that it leaves bare. */
+function tomlScalar(value: unknown): string {
+  return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
 }
 
 function definedEntries(object: object): [string, unknown][] {

@@ -1,16 +1,14 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { z } from "zod";
 import { UsageError } from "../../contract/errors.js";
 import { type Tier, tiers } from "../../contract/job.js";
-import { classify } from "../failure.js";
-import { highestEffort, modelFor, priceOf, spendOf } from "../models.js";
-import type { Exited } from "../process.js";
-import type { Price } from "../settings.js";
+import { highestEffort, modelFor, priceOf } from "../models.js";
 import { strictSchema } from "../strict-schema.js";
-import type { Reply } from "../types.js";
 import { configFlags, connectionFor, skillsOff } from "./codex-config.js";
-import { parseEvents, parseOutput } from "./json.js";
-import { answerWith, type Cli, crashed, inquire, locatedPrompt, serverName, toolTimeoutMs } from "./program.js";
+import { replyFrom } from "./codex-output.js";
+import { maybe, parseOutput, someText } from "./json.js";
+import { answerWith, type Cli, inquire, locatedPrompt, serverName, toolTimeoutMs } from "./program.js";
 
 export const codex: Cli = {
   name: "codex",
@@ -18,7 +16,7 @@ export const codex: Cli = {
   loginRemedy: "Run `codex login`, or set CODEX_API_KEY to a valid key.",
 
   async login(program, settings) {
-    const { env, payer } = await connectionFor(settings);
+    const { env, payer } = connectionFor(settings);
     if (payer) return { state: "yes", payer };
     const status = await inquire(program, ["login", "status"], env);
     const said = `${status?.stdout}${status?.stderr}`;
@@ -28,12 +26,12 @@ export const codex: Cli = {
   },
 
   async create(program, settings) {
-    const { env, config, providerModel } = await connectionFor(settings);
+    const { env, config, providerModel } = connectionFor(settings);
     const model = (tier: Tier) =>
       settings.model ?? settings.models?.[tier] ?? providerModel ?? modelFor(settings, tier);
     const fixed = { ...confinement, ...config, ...(await skillsOff()) };
     const listing = await inquire(program, ["debug", "models", "--bundled"], env);
-    const known = parseOutput<{ models?: KnownModel[] }>(listing?.stdout)?.models ?? [];
+    const known = parseOutput(z.object({ models: z.array(knownModelSchema) }), listing?.stdout)?.models ?? [];
     const effortAt = (tier: Tier) =>
       effortFor(
         known.find(({ slug }) => slug === model(tier)),
@@ -67,7 +65,7 @@ export const codex: Cli = {
           ];
           return { program, args, env, cwd: scratch.empty, stdin: locatedPrompt(job) };
         },
-        (exited, job) => replyFrom(exited, priceAt(job.tier)),
+        (exited, job) => replyFrom(codex, exited, priceAt(job.tier)),
       ),
     };
   },
@@ -103,36 +101,15 @@ const serverOptions = {
   tool_timeout_sec: toolTimeoutMs / 1000,
 };
 
-interface KnownModel {
-  slug?: string;
-  supported_reasoning_levels?: { effort: string }[];
-}
+const knownModelSchema = z.object({
+  slug: someText,
+  supported_reasoning_levels: maybe(z.array(z.object({ effort: z.string() }))),
+});
 
-function effortFor(model: KnownModel | undefined, chosen: string | undefined): string {
+function effortFor(model: z.infer<typeof knownModelSchema> | undefined, chosen: string | undefined): string {
   const offered = model?.supported_reasoning_levels?.map(({ effort }) => effort);
   // Every reasoning model has "high".
   if (chosen === undefined) return highestEffort(offered ?? []) ?? "high";
   if (!offered || offered.includes(chosen)) return chosen;
   throw new UsageError(`${model?.slug} has no effort "${chosen}".`, `Choose one of: ${offered.join(", ")}.`);
-}
-
-interface Event {
-  type?: string;
-  item?: { type?: string; text?: string };
-  error?: { message?: string };
-  usage?: { input_tokens?: number; cached_input_tokens?: number; output_tokens?: number };
-}
-
-function replyFrom(exited: Exited, price: Price | undefined): Reply {
-  const events = parseEvents<Event>(exited.stdout);
-  const end = events.findLast(({ type }) => type === "turn.completed" || type === "turn.failed");
-  if (!end) return crashed(codex, exited);
-  if (end.type === "turn.failed") {
-    const message = end.error?.message ?? "Codex gave no reason.";
-    const status = Number(/\bstatus"?:? ?(\d{3})\b/.exec(message)?.[1]) || undefined;
-    return classify({ message, status }, codex.loginRemedy);
-  }
-  const { input_tokens: input = 0, cached_input_tokens: cacheRead, output_tokens: output = 0 } = end.usage ?? {};
-  const text = events.findLast(({ item }) => item?.type === "agent_message")?.item?.text ?? "";
-  return { kind: "answered", text, spend: spendOf([{ input, cacheRead, output }], price) };
 }

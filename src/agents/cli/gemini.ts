@@ -2,16 +2,16 @@ import { existsSync } from "node:fs";
 import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { megabyte } from "../../contract/bounds.js";
 import { UsageError } from "../../contract/errors.js";
-import { type Job, type Tier, tiers } from "../../contract/job.js";
-import { classify } from "../failure.js";
-import { catalog, modelFor, priceOf, spendOf } from "../models.js";
-import type { Exited } from "../process.js";
-import { type AgentSettings, namedKey, type Price } from "../settings.js";
-import type { JobContext, Reply } from "../types.js";
+import { type Tier, tiers } from "../../contract/job.js";
+import { budgetShares, modelFor, priceOf, thinkingBudgetOf } from "../models.js";
+import { type AgentSettings, namedKey } from "../settings.js";
+import type { JobContext } from "../types.js";
 import { googleCloudLogin, keepVariables } from "./environment.js";
-import { parseOutput, parseSettings } from "./json.js";
-import { answerWith, type Cli, crashed, readUserFile, serverName, toolTimeoutMs } from "./program.js";
+import { escapeFolder, replyFrom } from "./gemini-output.js";
+import { parseSettings } from "./json.js";
+import { answerWith, type Cli, readUserFile, serverName, toolTimeoutMs } from "./program.js";
 
 /**
  * Gemini CLI loads GEMINI.md from any folder that it may read, and expands `@path` there, with no way to turn either
@@ -24,7 +24,7 @@ export const gemini: Cli = {
   loginRemedy: "Run `gemini` and sign in, or set GEMINI_API_KEY to a valid key.",
 
   async login(_program, settings) {
-    const { env, authType } = await credentials(settings);
+    const { env, authType } = credentials(settings);
     if (authType === undefined) {
       return { state: existsSync(join(userFolder(), ".env")) ? "unknown" : "no", payer: "the key in ~/.gemini/.env" };
     }
@@ -39,12 +39,11 @@ export const gemini: Cli = {
 
   async create(program, settings) {
     const effort = settings.effort ?? "high";
-    const share = budgetShares[effort];
-    if (share === undefined) {
-      const remedy = `Choose one of: ${Object.keys(budgetShares).join(", ")}.`;
+    if (!budgetShares.has(effort)) {
+      const remedy = `Choose one of: ${[...budgetShares.keys()].join(", ")}.`;
       throw new UsageError(`Gemini has no effort "${effort}".`, remedy);
     }
-    const { env, authType } = await credentials(settings);
+    const { env, authType } = credentials(settings);
     const model = (tier: Tier) => modelFor(settings, tier) ?? "";
     const priceAt = (tier: Tier) => priceOf(settings, model(tier));
     return {
@@ -59,9 +58,13 @@ export const gemini: Cli = {
         gemini,
         settings,
         async (job, { toolServer }, scratch) => {
+          const stdin = `The repository is not in your working directory. Only your tools can read it.\n\n${escapeFolder(job.prompt)}`;
+          if (Buffer.byteLength(stdin) > stdinBytes) {
+            return { kind: "failed", reason: `The prompt is too long. Gemini CLI reads ${stdinBytes / megabyte} MB.` };
+          }
           const name = model(job.tier);
-          const budget = catalog.thinkingBudgets[name];
-          const thinkingConfig = budget ? { thinkingBudget: budget * share } : { thinkingLevel: effort.toUpperCase() };
+          const thinkingBudget = thinkingBudgetOf(name, effort);
+          const thinkingConfig = thinkingBudget ? { thinkingBudget } : { thinkingLevel: effort.toUpperCase() };
           const override = { match: { model: name }, modelConfig: { generateContentConfig: { thinkingConfig } } };
           const policyFile = await makeHome(scratch.root, {
             ...quietSettings,
@@ -74,17 +77,17 @@ export const gemini: Cli = {
             args: ["--output-format=json", `--model=${name}`, "--policy", policyFile, "--extensions", "none"],
             env: { ...env, ...switches, GEMINI_CLI_HOME: scratch.root },
             cwd: scratch.empty,
-            stdin: `The repository is not in your working directory. Only your tools can read it.\n\n${escapeFolder(job.prompt)}`,
+            stdin,
           };
         },
-        (exited, job) => replyFrom(exited, job, priceAt(job.tier)),
+        (exited, job) => replyFrom(gemini, exited, job, priceAt(job.tier)),
       ),
     };
   },
 };
 
-/** For a model that takes a thinking budget: each effort's share of the largest. */
-const budgetShares: Record<string, number> = { low: 1 / 8, medium: 1 / 2, high: 1 };
+/** Gemini CLI would drop the rest of a longer prompt, and answer as if it had read it all. */
+const stdinBytes = 8 * megabyte;
 
 /** The workspace that is trusted is the empty folder. */
 const switches = { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_CLI_NO_RELAUNCH: "true", NO_BROWSER: "true" };
@@ -140,9 +143,9 @@ function serverFor(server: JobContext["toolServer"]) {
   return server ? { [serverName]: { ...server, timeout: toolTimeoutMs } } : {};
 }
 
-async function credentials(settings: AgentSettings) {
+function credentials(settings: AgentSettings) {
   type Own = { security: { auth?: { selectedType?: string } } };
-  const own = await readUserFile<Own>(join(userFolder(), "settings.json"), parseSettings);
+  const own = readUserFile<Own>(join(userFolder(), "settings.json"), parseSettings);
   const env = keepVariables(process.env, [
     googleCloudLogin,
     /^(GEMINI_(API_KEY\w*|CLI_CUSTOM_HEADERS|FORCE_\w+_STORAGE)|GOOGLE_(API_KEY|GENAI_\w+|(GEMINI|VERTEX)_BASE_URL))$/,
@@ -157,45 +160,4 @@ function authTypeIn(env: NodeJS.ProcessEnv): string | undefined {
   if (env.GOOGLE_GENAI_USE_GCA === "true") return "oauth-personal";
   if (env.GOOGLE_GENAI_USE_VERTEXAI === "true") return "vertex-ai";
   return env.GEMINI_API_KEY ? "gemini-api-key" : undefined;
-}
-
-/** `@./` or `@.)` names the empty folder itself. Once any `@path` resolves, Gemini CLI respaces all the others. */
-function escapeFolder(prompt: string): string {
-  return prompt.replace(/(?<!\\)@(?=(\.\/|\\\.)[./]*(?![\w./-])|\.[,;:!?()[\]{}"'`])/g, "\\@");
-}
-
-/** Undoes `escapeFolder` in the JSON of an answer, so that its quotes match the source. */
-function restoreQuotes(answer: string, { prompt }: Job): string {
-  return escapeFolder(prompt) === prompt ? answer : answer.replace(/\\\\@(?=(\\\\)?\.)/g, "@");
-}
-
-interface Output {
-  response?: string;
-  stats?: {
-    models?: Record<string, { tokens?: Partial<Record<"prompt" | "cached" | "candidates" | "thoughts", number>> }>;
-  };
-  error?: { message?: string; code?: number | string };
-}
-
-const authExitCode = 41;
-
-function replyFrom(exited: Exited, job: Job, price: Price | undefined): Reply {
-  // An error's JSON comes last on stderr, after any stack traces.
-  const output =
-    parseOutput<Output>(exited.stdout) ??
-    parseOutput<Output>(/^\{\n(?![\s\S]*^\{\n)[\s\S]*^\}/m.exec(exited.stderr)?.[0]);
-  if (exited.code === authExitCode) {
-    return classify({ message: output?.error?.message ?? exited.stderr, status: 401 }, gemini.loginRemedy);
-  }
-  if (!output) return crashed(gemini, exited);
-  const calls = Object.values(output.stats?.models ?? {}).map(({ tokens = {} }) => ({
-    input: tokens.prompt ?? 0,
-    cacheRead: tokens.cached,
-    output: (tokens.candidates ?? 0) + (tokens.thoughts ?? 0),
-  }));
-  const spend = output.stats && spendOf(calls, price);
-  if (!output.error) return { kind: "answered", text: restoreQuotes(output.response ?? "", job), spend };
-  const { message = "Gemini CLI gave no reason.", code } = output.error;
-  const status = Number(code) >= 400 ? Number(code) : undefined;
-  return { ...classify({ message, status }, gemini.loginRemedy), spend };
 }

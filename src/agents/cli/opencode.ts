@@ -1,13 +1,14 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { z } from "zod";
 import { UsageError } from "../../contract/errors.js";
 import { tiers } from "../../contract/job.js";
 import { brief } from "../failure.js";
 import { highestEffort, modelsFor, priceOf, smallest, splitModel } from "../models.js";
-import { type AgentSettings, namedKey } from "../settings.js";
+import { namedKey, requireOneProvider } from "../settings.js";
 import type { JobContext } from "../types.js";
 import { awsLogin, type Environment, googleCloudLogin, keepVariables } from "./environment.js";
-import { parseOutput, parseSettings } from "./json.js";
+import { blocksIn, maybe, parseOutput, parseSettings, someAmount, someText } from "./json.js";
 import { replyFrom, retryWatcher } from "./opencode-output.js";
 import { answerWith, type Cli, inquire, locatedPrompt, readUserFile, serverName, toolTimeoutMs } from "./program.js";
 
@@ -18,8 +19,9 @@ export const opencode: Cli = {
   installRemedy: "Install OpenCode: npm install -g opencode-ai",
   loginRemedy: "Run `opencode auth login`, or set the provider's API key.",
 
-  async login() {
-    const providers = Object.keys(await storedLogins());
+  async login(_program, settings) {
+    if (namedKey(settings)) return { state: "yes", payer: `the API key in ${settings.apiKeyEnv}` };
+    const providers = Object.keys(storedLogins());
     if (providers.length > 0) return { state: "yes", payer: `OpenCode's stored login for ${providers.join(", ")}` };
     return { state: "unknown", payer: "the key of the model's provider, from the environment or OpenCode's config" };
   },
@@ -31,7 +33,9 @@ export const opencode: Cli = {
     if (!models) throw new UsageError("No model is named for OpenCode, here or in its own config.", modelRemedy);
     const names = [...new Set(Object.values(models))];
     const providers = [...new Set(names.map((name) => splitModel(name)?.provider ?? name))];
-    const env = environment(providers, settings);
+    requireOneProvider(settings, providers);
+    const variables = providers.flatMap((id) => [...variablesOf(id), ...(own.provider?.[id]?.env ?? [])]);
+    const env = environment([...variables, settings.apiKeyEnv ?? ""]);
     const key = namedKey(settings) && `{env:${settings.apiKeyEnv}}`;
     const options = { baseURL: settings.baseUrl, apiKey: key };
     const shared = {
@@ -42,7 +46,7 @@ export const opencode: Cli = {
     const offered = await offeredModels(program, { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(shared) });
     const variants = new Map(names.map((name) => [name, variantFor(name, offered.get(name), settings.effort)]));
     const isPriced = (name: string) => Boolean(priceOf(settings, name) ?? offered.get(name)?.cost?.output);
-    const logins = await storedLogins();
+    const logins = storedLogins();
     const payerAt = (id: string) => {
       if (key) return `the API key in ${settings.apiKeyEnv}`;
       if (own.provider?.[id]?.options?.apiKey) return `the ${id} key in OpenCode's config`;
@@ -98,21 +102,41 @@ const switches = {
 
 const quietConfig = { snapshot: false, lsp: false, formatter: false, share: "disabled", autoupdate: false };
 
-/** Most providers' variables start with their own name. These are the others. */
-const providerVariables: Record<string, RegExp[]> = {
-  "amazon-bedrock": [awsLogin],
-  google: [/^(GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI)_API_KEY$/],
-  "google-vertex": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
-  "google-vertex-anthropic": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
-  "github-copilot": [/^GITHUB_TOKEN$/],
-  huggingface: [/^HF_TOKEN$/],
-  opencode: [/^OPENCODE_API_KEY$/],
-};
+/** Most providers' variables start with their id's first word. These are the others, by id or by that word. */
+const providerVariables = new Map<string, (RegExp | string)[]>(
+  Object.entries({
+    abliteration: ["ABLIT_KEY"],
+    alibaba: ["DASHSCOPE_API_KEY", /^ALIBABA_/],
+    "amazon-bedrock": [awsLogin],
+    commandcode: ["CMD_API_KEY"],
+    coralbricks: ["CORAL_API_KEY"],
+    "github-copilot": ["GITHUB_TOKEN"],
+    google: [/^(GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI)_API_KEY$/],
+    "google-vertex": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
+    "google-vertex-anthropic": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
+    huggingface: ["HF_TOKEN"],
+    "io-net": ["IOINTELLIGENCE_API_KEY"],
+    moonshotai: ["MOONSHOT_API_KEY"],
+    opencode: ["OPENCODE_API_KEY"],
+    "sap-ai-core": [/^AICORE_/],
+    "the-grid-ai": ["THEGRID_API_KEY"],
+    thinkingmachines: ["TINKER_API_KEY"],
+    togetherai: ["TOGETHER_API_KEY"],
+    vercel: ["AI_GATEWAY_API_KEY"],
+    volcengine: [/^ARK_/],
+    zai: ["ZHIPU_API_KEY"],
+    zhipuai: ["ZHIPU_API_KEY"],
+  }),
+);
 
-function environment(providers: string[], settings?: AgentSettings): Environment {
-  const wanted = providers.flatMap((id) => providerVariables[id] ?? new RegExp(`^${id.split(/\W/)[0]}_`, "i"));
-  const own = /^OPENCODE_(CONFIG|CONFIG_DIR|DISABLE_MODELS_FETCH|MODELS_(URL|PATH))$/;
-  return { ...keepVariables(process.env, [own, ...wanted, settings?.apiKeyEnv ?? ""]), ...switches };
+function variablesOf(provider: string): (RegExp | string)[] {
+  const [word = ""] = provider.split(/\W/);
+  return providerVariables.get(provider) ?? providerVariables.get(word) ?? [new RegExp(`^${word}_`, "i")];
+}
+
+function environment(wanted: (RegExp | string)[]): Environment {
+  const own = /^OPENCODE_(CONFIG|CONFIG_DIR|DISABLE_MODELS_FETCH|MODELS_(URL|PATH)|EXPERIMENTAL_OUTPUT_TOKEN_MAX)$/;
+  return { ...keepVariables(process.env, [own, ...wanted]), ...switches };
 }
 
 function agentFor(repository: string) {
@@ -133,36 +157,38 @@ function serverFor(server: JobContext["toolServer"]) {
   return { [serverName]: { type: "local", enabled: true, command, environment: server.env, timeout: toolTimeoutMs } };
 }
 
-interface UserConfig {
-  model?: string;
-  mcp?: object;
-  provider?: Record<string, { options?: { apiKey?: string } }>;
-}
+const userConfigSchema = z.object({
+  model: someText,
+  mcp: z.record(z.string(), z.unknown()).optional(),
+  provider: maybe(
+    z.record(z.string(), z.object({ env: maybe(z.array(z.string())), options: maybe(z.object({ apiKey: someText })) })),
+  ),
+});
 
-async function userConfig(program: string): Promise<UserConfig> {
+async function userConfig(program: string): Promise<z.infer<typeof userConfigSchema>> {
   const shown = await inquire(program, ["debug", "config", "--pure"], environment([]));
-  const config = parseOutput<UserConfig>(shown?.stdout);
+  const config = parseOutput(userConfigSchema, shown?.stdout);
   if (config) return config;
   const problem = `OpenCode could not show its config. ${brief(shown?.stderr ?? "")}`;
   throw new UsageError(problem, "Run `opencode debug config`, and correct what it reports.");
 }
 
-function storedLogins(): Promise<object> {
+function storedLogins(): object {
   const data = process.env.XDG_DATA_HOME || join(homedir(), ".local/share");
   return readUserFile(join(data, "opencode/auth.json"), parseSettings);
 }
 
-interface OfferedModel {
-  variants?: object;
-  cost?: { output?: number };
-  limit?: { context?: number };
-}
+const offeredModelSchema = z.object({
+  variants: maybe(z.record(z.string(), z.unknown())),
+  cost: maybe(z.object({ output: someAmount })),
+  limit: maybe(z.object({ context: someAmount })),
+});
+type OfferedModel = z.infer<typeof offeredModelSchema>;
 
 /** The listing is each name on a line, then its indented JSON. It leaves out providers that have no credential. */
 async function offeredModels(program: string, env: Environment): Promise<Map<string, OfferedModel | undefined>> {
   const listing = (await inquire(program, ["models", "--verbose", "--pure"], env))?.stdout ?? "";
-  const entries = [...listing.matchAll(/^(\S+)\r?\n(\{\r?\n[\s\S]*?\n\})/gm)];
-  return new Map(entries.map(([, name = "", json]) => [name, parseOutput<OfferedModel>(json)]));
+  return new Map(blocksIn(listing).map(({ before, json }) => [before, parseOutput(offeredModelSchema, json)]));
 }
 
 function variantFor(name: string, model: OfferedModel | undefined, chosen: string | undefined): string | undefined {

@@ -1,8 +1,9 @@
-import { mkdir, mkdtemp, readFile, realpath, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import { codeOf, messageOf, UsageError } from "../../contract/errors.js";
+import { messageOf, UsageError } from "../../contract/errors.js";
 import type { Job } from "../../contract/job.js";
+import { readJsonText } from "../../repo/json-file.js";
 import { isExecutable } from "../../sandbox/files.js";
 import { brief } from "../failure.js";
 import { type Exited, type Invocation, runProgram } from "../process.js";
@@ -42,18 +43,26 @@ export function findProgram(name: string): string | undefined {
   return folders.map((folder) => join(folder, file)).find(isExecutable);
 }
 
-/** Makes `Agent.answer` from the two things that differ between CLIs: how to start one, and how to read it. */
+/**
+ * Makes `Agent.answer` from the two things that differ between CLIs: how to start one, and how to read it.
+ * `prepare` returns a reply for a job that the CLI cannot take.
+ */
 export function answerWith(
   cli: Cli,
   settings: AgentSettings,
-  prepare: (job: Job, context: JobContext, scratch: Scratch) => Promise<Invocation>,
+  prepare: (job: Job, context: JobContext, scratch: Scratch) => Promise<Invocation | Reply>,
   read: (exited: Exited, job: Job) => Reply,
 ): Agent["answer"] {
   return (job, context) =>
     inScratch(async (scratch) => {
-      const outcome = await runProgram(await prepare(job, context, scratch), timeLimitMs(settings), context.signal);
+      const prepared = await prepare(job, context, scratch);
+      if ("kind" in prepared) return prepared;
+      const outcome = await runProgram(prepared, timeLimitMs(settings), context.signal);
       if (outcome.kind === "exited") return read(outcome, job);
-      if (outcome.kind === "stopped") return { kind: "failed", reason: `${cli.name} ${outcome.reason}.` };
+      if (outcome.kind === "stopped") {
+        const { spend } = read({ kind: "exited", code: null, stdout: outcome.stdout, stderr: "" }, job);
+        return { kind: "failed", reason: `${cli.name} ${outcome.reason}.`, spend };
+      }
       const reason = `${cli.name} could not start: ${outcome.reason}`;
       return { kind: "misconfigured", reason, remedy: cli.installRemedy };
     });
@@ -92,11 +101,13 @@ export function locatedPrompt(job: Job): string {
 }
 
 /** One of the user's own settings files. A broken one is an error, since it may say where their code is to go. */
-export async function readUserFile<T>(path: string, parse: (text: string) => unknown): Promise<Partial<T>> {
+export function readUserFile<T>(path: string, parse: (text: string) => unknown): Partial<T> {
+  const text = readJsonText(path);
   try {
-    return parse((await readFile(path, "utf8")).replace(/^\uFEFF/, "")) ?? {};
+    const settings = parse(text) ?? {};
+    if (typeof settings === "object") return settings;
+    throw new Error("it holds no object.");
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return {};
     // Only the first line: a parser may go on to quote the file, and a key with it.
     throw new UsageError(`Could not read ${path}: ${messageOf(error).split("\n")[0]}`, "Correct or remove that file.");
   }
