@@ -1,5 +1,5 @@
 import { UsageError } from "../contract/errors.js";
-import { read, remove, write } from "./disk.js";
+import { isLink, read, remove, write } from "./disk.js";
 import { type Item, stateOf } from "./item.js";
 import { canonicalFolder, type Site } from "./places.js";
 import { fingerprintOf, type Receipt } from "./receipt.js";
@@ -20,7 +20,7 @@ The same folder has \`farm-bugs\`, to fix open bugs in other GitHub projects; \`
 
 /** From our heading to our closing comment, or else to the next heading of its rank or the end of the file. */
 const sectionPattern =
-  /(?<=^|\n|^\xef\xbb\xbf)## Bug audit skill[ \t]*(?=[\r\n]|$)[\s\S]*?(?:<!-- End of the section written by .*-->(?:\r?\n)?|(?=\r?\n##? )|$)/;
+  /(?<=^|\n|^\xef\xbb\xbf)## Bug audit skill[ \t]*(?=[\r\n]|$)[\s\S]*?(?:<!-- End of the section written by .{0,200}-->(?:\r?\n)?|(?=\r?\n##? )|$)/;
 
 /** The section of AGENTS.md that points an agent with no skill support to the skills. */
 export function agentsSection(site: Site, receipt: Receipt): Item {
@@ -30,7 +30,7 @@ export function agentsSection(site: Site, receipt: Receipt): Item {
   const match = sectionPattern.exec(text);
   const before = text.slice(0, match?.index);
   const after = match ? text.slice(match.index + match[0].length) : "";
-  const lineBreak = text.includes("\r\n") ? "\r\n" : "\n";
+  const lineBreak = /\r(\n|$)/.test(text) ? "\r\n" : "\n";
   const recorded = receipt.section;
 
   const adopt = (): void => {
@@ -43,10 +43,14 @@ export function agentsSection(site: Site, receipt: Receipt): Item {
     else receipt.section = { gap, madeFile: existing === undefined, fingerprint: fingerprintOf(section) };
   };
   const take = (): void => {
-    const rest = after === "" ? before.replace(new RegExp(`(\\r?\\n){${recorded?.gap}}$`), "") : before + after;
-    if (match && rest === "" && recorded?.madeFile) remove(site, path);
+    // Text that follows keeps a blank line before it.
+    const spare = after === "" ? 2 : Number(/^\r?\n/.test(after));
+    const rest = before.replace(new RegExp(`(\\r?\\n){${Math.min(recorded?.gap ?? 0, spare)}}$`), "") + after;
+    if (match && rest === "" && recorded?.madeFile && !isLink(site, path)) remove(site, path);
     else if (match) write(site, path, rest);
     delete receipt.section;
   };
-  return { path, state: stateOf(match?.[0], section, recorded?.fingerprint), adopt, put, take: recorded && take };
+  // An editor may trim the file's last line break.
+  const found = match?.[0].replace(/-->$/, "-->\n");
+  return { path, state: stateOf(found, section, recorded?.fingerprint), adopt, put, take: recorded && take };
 }

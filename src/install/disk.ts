@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { bounds, megabyte } from "../contract/bounds.js";
 import { messageOf, UsageError } from "../contract/errors.js";
 import { safeRelativePath } from "../repo/paths.js";
 import type { Site } from "./places.js";
@@ -29,7 +30,15 @@ export function locate({ root }: Site, path: string): string {
 
 export function read(site: Site, path: string): string | undefined {
   const real = locate(site, path);
-  return existsSync(real) ? attempt(path, () => readFileSync(real, "latin1")) : undefined;
+  if (!existsSync(real)) return undefined;
+  return attempt(path, () => {
+    if (statSync(real).size <= bounds.settingsBytes) return readFileSync(real, "latin1");
+    throw new Error(`it is larger than ${bounds.settingsBytes / megabyte} MB.`);
+  });
+}
+
+export function isLink({ root }: Site, path: string): boolean {
+  return lstatSync(resolve(root ?? "", path), { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 }
 
 export function isExecutable(site: Site, path: string): boolean {
@@ -59,7 +68,8 @@ export function missingFolders(site: Site, path: string): string[] {
 
 export function removeIfEmpty(site: Site, folder: string): void {
   const real = locate(site, folder);
-  if (existsSync(real)) attempt(folder, () => readdirSync(real).length === 0 && rmdirSync(real));
+  if (existsSync(real) && !isLink(site, folder))
+    attempt(folder, () => readdirSync(real).length === 0 && rmdirSync(real));
 }
 
 /** Throws for a link that leads nowhere. */

@@ -4,6 +4,7 @@ import { describeToolchains } from "../checks/toolchains/index.js";
 import { UsageError } from "../contract/errors.js";
 import { version } from "../contract/package.js";
 import { count, listSome } from "../contract/words.js";
+import { loadUserConfig, type UserConfig } from "../jobs/user-config.js";
 import { findSandbox } from "../sandbox/index.js";
 import { engineOnPath } from "./engine.js";
 import { checkInstall, installedTools } from "./install.js";
@@ -44,13 +45,23 @@ function program(name: string, remedy: string): Omit<Diagnosis, "area" | "name">
 }
 
 async function agents(): Promise<Diagnosis[]> {
-  return (await probeAgents()).map(({ name, installed, version: release, detail, remedy }) => ({
-    area: "agents",
-    name,
-    status: !remedy ? "ok" : installed && name !== "api" ? "problem" : "absent",
-    detail: release ? `${release}, ${detail}` : detail,
-    remedy,
-  }));
+  let settings: UserConfig["agents"] = {};
+  const broken: Diagnosis[] = [];
+  try {
+    settings = loadUserConfig().agents;
+  } catch (error) {
+    broken.push({ area: "agents", name: "config", ...problemIn(error) });
+  }
+  const probed = (await probeAgents(settings)).map(
+    ({ name, installed, version: release, detail, remedy }): Diagnosis => ({
+      area: "agents",
+      name,
+      status: !remedy ? "ok" : installed && name !== "api" ? "problem" : "absent",
+      detail: release ? `${release}, ${detail}` : detail,
+      remedy,
+    }),
+  );
+  return [...broken, ...probed];
 }
 
 async function sandbox(): Promise<Diagnosis> {
@@ -76,7 +87,11 @@ async function skills(global: boolean, cwd?: string): Promise<Diagnosis> {
     const detail = `${count(drifted.length, "file differs", "files differ")}: ${listSome(drifted, 2)}`;
     return { ...subject, status: "problem", detail, remedy: `Run \`${command}\`; add --force to replace edits.` };
   } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    return { ...subject, status: "problem", detail: error.problem, remedy: error.remedy };
+    return { ...subject, ...problemIn(error) };
   }
+}
+
+function problemIn(error: unknown): Omit<Diagnosis, "area" | "name"> {
+  if (!(error instanceof UsageError)) throw error;
+  return { status: "problem", detail: error.problem, remedy: error.remedy };
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
 /** Whether the skills and the plugin will find the engine by name. */
@@ -7,7 +7,9 @@ export function engineOnPath(): { status: "ok" | "absent"; detail: string; remed
   const lasting = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !/node_modules[\\/]\.bin[\\/]?$/.test(folder));
-  const path = lasting.map((folder) => join(folder, "redhanded")).find(existsSync);
+  const path = lasting
+    .map((folder) => join(folder, "redhanded"))
+    .find((file) => existsSync(file) && statSync(file).isFile());
   if (path) return { status: "ok", detail: path };
   return {
     status: "absent",

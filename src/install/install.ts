@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { UsageError } from "../contract/errors.js";
 import { unique } from "../contract/lists.js";
 import { agentsSection } from "./agents-section.js";
-import { missingFolders, read, remove, removeIfEmpty, write } from "./disk.js";
+import { locate, missingFolders, read, remove, removeIfEmpty, write } from "./disk.js";
 import type { Item, State } from "./item.js";
 import { canonicalFolder, detectedTools, projectSite, type Site, type Tool, tools, userSite } from "./places.js";
 import { fingerprintOf, loadReceipt, type Receipt, saveReceipt } from "./receipt.js";
@@ -64,8 +64,21 @@ export async function uninstall(options: Omit<InstallOptions, "force"> = {}): Pr
   const folders = (options.tools ?? tools).flatMap((tool) => site.folders[tool]);
   const installed = folders.filter((folder) => recordedIn(receipt, folder).length > 0 || holdsSection(receipt, folder));
   const items = itemsIn(site, receipt, installed).filter((item) => item.take);
+  // Where one tool's folder links to another's, a file stays for the tool that stays.
+  const staying = tools.flatMap((tool) => site.folders[tool]).filter((folder) => !folders.includes(folder));
+  const shared = new Set(
+    staying.flatMap((folder) => recordedIn(receipt, folder).map((name) => locate(site, `${folder}/${name}`))),
+  );
+  const forget = ({ path, state }: Item): FileResult => {
+    delete receipt.files[path];
+    return { path, state, action: "none" };
+  };
   try {
-    return resultOf(site, installed, items.map(withdraw));
+    return resultOf(
+      site,
+      installed,
+      items.map((item) => (shared.has(locate(site, item.path)) ? forget(item) : withdraw(item))),
+    );
   } finally {
     if (items.length > 0) settle(site, receipt);
   }

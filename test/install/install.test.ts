@@ -12,7 +12,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { engineOnPath } from "../../src/install/engine.js";
 import { checkInstall, type InstallResult, install, uninstall } from "../../src/install/install.js";
 import { fingerprintOf } from "../../src/install/receipt.js";
 import { cli, startCli } from "../support/cli.js";
@@ -201,4 +202,38 @@ test("doctor gives a remedy for all that is absent or wrong", async () => {
     user: "absent",
   });
   expect(json.checks.at(-2).detail).toBe(`1 file differs: ${skill} (missing)`);
+});
+
+test.each([
+  ["loses its last line break", (text: string) => text.trimEnd(), "# Mine\n"],
+  ["has text after it", (text: string) => `${text}\n## More\n`, "# Mine\n\n## More\n"],
+])("a section that %s is still ours, and goes without a trace", async (_, edit, rest) => {
+  const cwd = makeFolder({ "AGENTS.md": "# Mine\n" });
+  await install({ cwd, tools: ["codex"] });
+  writeFiles(cwd, { "AGENTS.md": edit(treeOf(cwd)["AGENTS.md"]) });
+  expect(driftOf(await checkInstall({ cwd }))).toEqual([]);
+  await uninstall({ cwd });
+  expect(treeOf(cwd)).toEqual({ "AGENTS.md": rest });
+});
+
+test("uninstall keeps the files that another tool shares, and leaves no link dangling", async () => {
+  const cwd = makeFolder();
+  await install({ cwd, tools: ["claude"] });
+  rmSync(join(cwd, ".claude/skills"), { recursive: true });
+  symlinkSync("../.agents/skills", join(cwd, ".claude/skills"));
+  await uninstall({ cwd, tools: ["claude"] });
+  expect(await checkInstall({ cwd })).toMatchObject({ folders: [".agents/skills"] });
+  expect(driftOf(await checkInstall({ cwd }))).toEqual([]);
+
+  writeFiles(cwd, { "CLAUDE.md": treeOf(cwd)["AGENTS.md"] });
+  rmSync(join(cwd, "AGENTS.md"));
+  symlinkSync("CLAUDE.md", join(cwd, "AGENTS.md"));
+  await uninstall({ cwd });
+  expect(readFileSync(join(cwd, "AGENTS.md"), "utf8")).toBe("");
+});
+
+test("a folder of the engine's name is not the engine", () => {
+  vi.stubEnv("PATH", makeFolder({ "redhanded/README.md": "" }));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(engineOnPath().status).toBe("absent");
 });
