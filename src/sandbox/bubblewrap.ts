@@ -1,6 +1,7 @@
-import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { lstatSync, readlinkSync } from "node:fs";
+import { delimiter } from "node:path";
 import { packagePath } from "../contract/package.js";
-import { type Confinement, failureOf, type Launch, type Mount } from "./confinement.js";
+import { type Confinement, failureOf, harmlessInEtc, type Launch, type Mount } from "./confinement.js";
 import { execute } from "./execute.js";
 import { findProgram } from "./files.js";
 import { hostPath } from "./toolchains.js";
@@ -44,11 +45,22 @@ export function bubblewrap(program: string, features: Features): Confinement {
     description: "bubblewrap: a throwaway copy, with no network, no home directory and a clean environment",
     remaps: true,
     overlays: features.overlays,
-    run: (launch, command) => execute({ ...command, argv: commandLine(program, features, launch) }),
+    // A repository chooses some variables, such as LD_PRELOAD, so nothing that starts outside the sandbox gets them.
+    run: (launch, { env, ...command }) =>
+      execute({
+        ...command,
+        argv: commandLine(program, features, launch, env),
+        env: { PATH: hostPath().join(delimiter) },
+      }),
   };
 }
 
-function commandLine(program: string, { sizes }: Features, { argv, cwd, mounts, masks, network }: Launch): string[] {
+function commandLine(
+  program: string,
+  { sizes }: Features,
+  { argv, cwd, mounts, masks, network }: Launch,
+  env: Record<string, string> = {},
+): string[] {
   const tmpfs = (path: string) => [...(sizes ? ["--size", String(2 ** 30)] : []), "--tmpfs", path];
   return [
     ...[program, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
@@ -58,6 +70,7 @@ function commandLine(program: string, { sizes }: Features, { argv, cwd, mounts, 
     // A mount hides the earlier ones below it, so parents go first.
     ...mounts.toSorted((a, b) => a.to.length - b.to.length).flatMap(mountOptions),
     ...masks.flatMap(({ from, to }) => ["--ro-bind", from, to]),
+    ...Object.entries(env).flatMap((variable) => ["--setenv", ...variable]),
     ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--", ...argv],
   ];
 }
@@ -66,10 +79,6 @@ function mountOptions({ from, to, access }: Mount): string[] {
   if (access === "overlay") return ["--overlay-src", from, "--tmp-overlay", to];
   return [access === "write" ? "--bind" : "--ro-bind", from, to];
 }
-
-/** The rest of /etc holds machine-wide credentials, which a command run by root could read. */
-const harmlessInEtc =
-  /^(alternatives|ld\.so\..*|ld-musl.*|passwd|group|hosts|nsswitch\.conf|localtime|timezone|os-release|mime\.types|protocols|services|fonts|crypto-policies|java.*|php.*|python3.*|m2\.conf)$/;
 
 const networkInEtc = [
   "resolv.conf",
@@ -89,11 +98,7 @@ function systemMounts(): string[] {
     if (!stats) return [];
     return stats.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
   });
-  const etc = [
-    ...readdirSync("/etc").filter((name) => harmlessInEtc.test(name)),
-    ...["ssl/certs", "ssl/openssl.cnf", "maven/m2.conf", "maven/logging"],
-  ];
-  return [...top, ...etc.flatMap(showInEtc)];
+  return [...top, ...harmlessInEtc().flatMap(showInEtc)];
 }
 
 function showInEtc(name: string): string[] {

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { namesIn } from "./files.js";
 import type { Command, Execution, Sandbox } from "./types.js";
 
 /** What differs between one kind of sandbox and another. */
@@ -38,6 +39,14 @@ export interface Mount {
   /** As the command sees it. The same as `from` unless the confinement remaps. */
   to: string;
   access: "read" | "write" | "overlay";
+}
+
+/** Paths below /etc. The rest of it holds machine-wide credentials, which a command run by root could read. */
+export function harmlessInEtc(): string[] {
+  const harmless =
+    /^(alternatives|ld\.so\..*|ld-musl.*|passwd|group|hosts|nsswitch\.conf|localtime|timezone|os-release|mime\.types|protocols|services|fonts|crypto-policies|java.*|php.*|python3.*|m2\.conf)$/;
+  const below = ["ssl/certs", "ssl/openssl.cnf", "maven/m2.conf", "maven/logging"];
+  return [...namesIn("/etc").filter((name) => harmless.test(name)), ...below];
 }
 
 /** Runs one of our own command lines, and returns why it failed, if it did. */

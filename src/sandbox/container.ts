@@ -67,8 +67,9 @@ export async function runInContainer(
     ...["--read-only", "--tmpfs", "/tmp:rw,exec,mode=1777", "--workdir", cwd],
     ...mounts.flatMap((mount) => ["--mount", mountOption(mount, volume)]),
     ...Object.entries({ ...noProxies, ...command.env }).flatMap(([key, value]) => ["--env", `${key}=${value}`]),
+    ...[tag, "prlimit", `--fsize=${command.limits?.fileBytes ?? defaultLimits.fileBytes}`],
     // A container outlives its client, so it must end by itself if we are killed.
-    ...[tag, "timeout", "--signal=KILL", String(Math.ceil(command.timeoutMs / 1000) + 5), ...argv],
+    ...["timeout", "--signal=KILL", String(Math.ceil(command.timeoutMs / 1000) + 5), ...argv],
   ];
   let execution: Execution | undefined;
   try {

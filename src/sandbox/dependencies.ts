@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { type Entry, emptyFolder, type Folder } from "./copy.js";
-import { isInside, namesIn, realPath } from "./files.js";
+import { isInside, namesIn, realPath, textAt } from "./files.js";
 import type { WorkspaceSource } from "./types.js";
 
 /** An installed folder that the copy borrows from the user's repository. */
@@ -30,7 +30,7 @@ export function dependenciesIn(
     if (!from || !lstatSync(from).isDirectory()) return [];
     // An install script can leave a link to a folder of the user's.
     if (prepared && from !== join(origin, path)) return [];
-    const isPartOfSource = dir !== origin && names.includes(name) && lstatSync(join(dir, path)).isDirectory();
+    const isPartOfSource = dir !== origin && names.includes(name) && holdsPackages(join(dir, path));
     if (isPartOfSource) return [];
     // A repository can commit a link to anywhere, so a link counts only when its target is plainly what it claims.
     const genuine = {
@@ -40,6 +40,11 @@ export function dependenciesIn(
     };
     return genuine[kind] ? [{ kind, path, from }] : [];
   });
+}
+
+/** A folder may be tracked only for the sake of a `.gitkeep` or a README. */
+function holdsPackages(folder: string): boolean {
+  return lstatSync(folder).isDirectory() && namesIn(folder).some((name) => !/^(\.|readme)/i.test(name));
 }
 
 /** What an editable install made among the source, and without which a Python package does not import. */
@@ -99,10 +104,12 @@ export function editablePaths(virtualenv: string, origin: string): string[] {
   const sites = namesIn(join(virtualenv, "lib")).map((python) => join(virtualenv, "lib", python, "site-packages"));
   const paths = sites.flatMap((site) =>
     namesIn(site).flatMap((name) => {
-      if (name.endsWith(".pth")) return readFileSync(join(site, name), "utf8").split(/\r?\n/).filter(isAbsolute);
+      if (name.endsWith(".pth")) return textAt(join(site, name)).split(/\r?\n/).filter(isAbsolute);
       if (!/^__editable__.*_finder\.py$/.test(name)) return [];
-      const mapping = /^MAPPING\b.*$/m.exec(readFileSync(join(site, name), "utf8"))?.[0] ?? "";
-      return [...mapping.matchAll(/: '([^']+)'/g)].map(([, path = ""]) => dirname(path));
+      const mapping = /^MAPPING\b.*$/m.exec(textAt(join(site, name)))?.[0] ?? "";
+      return [...mapping.matchAll(/'([\w.]+)': '([^']+)'/g)].map(([, module = "", path = ""]) =>
+        join(path, "../".repeat(module.split(".").length), "."),
+      );
     }),
   );
   return paths.filter((path) => isInside(path, origin)).map((path) => relative(origin, path));

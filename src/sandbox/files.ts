@@ -1,5 +1,16 @@
-import { accessSync, chmodSync, constants, lstatSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { join, relative, sep } from "node:path";
+import { bounds } from "../contract/bounds.js";
 
 export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -20,6 +31,17 @@ export function namesIn(folder: string): string[] {
     return readdirSync(folder);
   } catch {
     return [];
+  }
+}
+
+/** The text of a settings file. Empty when it cannot be read, is no plain file, or is too large to be one. */
+export function textAt(path: string | undefined): string {
+  if (!path) return "";
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= bounds.settingsBytes ? readFileSync(path, "utf8") : "";
+  } catch {
+    return "";
   }
 }
 

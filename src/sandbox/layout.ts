@@ -107,7 +107,7 @@ export function layOut(confinement: Confinement, source: WorkspaceSource, base: 
   function environment(cwd: string) {
     const nearestFirst = dependencies
       .filter(({ path }) => isInside(join(copy.to, cwd), join(copy.to, dirname(path))))
-      .toSorted((a, b) => dirname(b.path).length - dirname(a.path).length);
+      .toSorted((a, b) => b.path.split("/").length - a.path.split("/").length);
     const bins = nearestFirst.map(({ kind, path }) => join(copy.to, path, kind === "node" ? ".bin" : "bin"));
     const virtualenv = nearestFirst.find(({ kind }) => kind === "python");
     return {

@@ -37,6 +37,17 @@ export function shorten(text: string, limit: number): string {
   return `${plain.slice(0, limit / 2)}\n[${plain.length - limit} characters cut]\n${plain.slice(-limit / 2)}`;
 }
 
+/** Plain text in which each path below `root` is relative to it. */
+export function withoutRoot(text: string, root: string): string {
+  return stripVTControlCharacters(text)
+    .replaceAll(`file://${root}/`, "")
+    .replaceAll(`${root}/`, (found, at: number, whole: string) => (/[\w.]/.test(whole[at - 1] ?? "") ? found : ""));
+}
+
+export function succeeded(execution: Execution): boolean {
+  return execution.kind === "exited" && execution.code === 0;
+}
+
 /** How a command ended, to follow "It". */
 export function describeEnding(execution: Execution): string {
   switch (execution.kind) {

@@ -1,4 +1,4 @@
-import { type Confinement, failureOf, type Launch } from "./confinement.js";
+import { type Confinement, failureOf, harmlessInEtc, type Launch } from "./confinement.js";
 import { execute } from "./execute.js";
 import type { SandboxSearch } from "./types.js";
 import { sandboxOf } from "./workspace.js";
@@ -18,7 +18,12 @@ const seatbelt: Confinement = {
   description: "macOS sandbox-exec: a throwaway copy, with no network, no home directory and a clean environment",
   remaps: false,
   overlays: false,
-  run: (launch, command) => execute({ ...command, argv: commandLine(launch) }),
+  // A repository chooses some variables, so they are set only once the sandbox is in place.
+  run(launch, { env = {}, ...command }) {
+    const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+    const argv = commandLine({ ...launch, argv: ["/usr/bin/env", "--", ...variables, ...launch.argv] });
+    return execute({ ...command, argv, env: {} });
+  },
 };
 
 function commandLine(launch: Launch): string[] {
@@ -35,12 +40,13 @@ const networkRules = [
 const system = [
   ...["/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot", "/dev"],
   ...["/Library/Apple", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Applications/Xcode.app"],
-  ...["/private/etc", "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select", "/nix/store"],
+  ...["/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select", "/nix/store"],
 ];
 
 /** The last rule that matches wins. Loopback is denied too, because here it is the machine's own. */
 function profile({ mounts, masks, network }: Launch): string {
   const under = (path: string) => `(subpath ${JSON.stringify(path)})`;
+  const etc = [...harmlessInEtc(), "ssl/cert.pem", "resolv.conf"].map((name) => `/private/etc/${name}`);
   return [
     "(version 1)",
     "(deny default)",
@@ -48,7 +54,7 @@ function profile({ mounts, masks, network }: Launch): string {
     "(allow signal process-info* (target same-sandbox))",
     '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
     '(allow file-write-data (literal "/dev/null") (subpath "/dev/fd"))',
-    `(allow file-read* file-map-executable (literal "/") ${system.map(under).join(" ")})`,
+    `(allow file-read* file-map-executable (literal "/") ${[...system, ...etc].map(under).join(" ")})`,
     ...mounts.map(({ from }) => `(allow file-read* file-map-executable ${under(from)})`),
     ...mounts
       .toSorted((a, b) => a.from.length - b.from.length)

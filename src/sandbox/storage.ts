@@ -1,6 +1,6 @@
-import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, realpathSync, statSync, utimesSync } from "node:fs";
 import { homedir, hostname, tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { hashOf } from "../contract/hash.js";
 import { isKnownDead } from "../repo/lock.js";
 import { namesIn, remove } from "./files.js";
@@ -23,7 +23,31 @@ export function claimFolder(): string {
  * library. It is keyed by content and safe to share; no other repository, nor the user's own Go, ever reads it.
  */
 export function goBuildCache(origin: string): string | undefined {
-  return cacheFolder(join("go-build", hashOf(origin).slice(0, 16)));
+  const folder = cacheFolder(join("go-build", hashOf(origin).slice(0, 16)));
+  if (!folder) return undefined;
+  markUsed(folder);
+  for (const stale of staleBeside(folder)) remove(stale);
+  return folder;
+}
+
+const day = 86_400_000;
+const kept = { days: 14, folders: 50 };
+
+export function markUsed(folder: string): void {
+  utimesSync(folder, new Date(), new Date());
+}
+
+/** The folders beside this one that are unused for two weeks, or for a day if fifty others were used since. */
+export function staleBeside(folder: string): string[] {
+  return namesIn(dirname(folder))
+    .map((name) => join(dirname(folder), name))
+    .flatMap((path) => {
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      return stats?.isDirectory() ? [{ path, idleDays: (Date.now() - stats.mtimeMs) / day }] : [];
+    })
+    .sort((a, b) => a.idleDays - b.idleDays)
+    .filter(({ idleDays }, rank) => idleDays > (rank < kept.folders ? kept.days : 1))
+    .map(({ path }) => path);
 }
 
 /** Preferred to the temporary folder, which is often held in memory, and builds are large. */

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { findProgram, isExecutable, isInside, namesIn, realPath } from "./files.js";
+import { findProgram, isExecutable, isInside, namesIn, realPath, textAt } from "./files.js";
 
 /** The compilers, interpreters and package stores of this machine, which commands may read. */
 export interface Toolchains {
@@ -19,7 +19,8 @@ export const noToolchains: Toolchains = { folders: [], secrets: [], env: {}, car
 /** The user's PATH, without the folders that `npm run` and `npx` add for whichever project started redhanded. */
 export function hostPath(): string[] {
   const folders = [...(process.env.PATH ?? "").split(delimiter), dirname(process.execPath)];
-  return [...new Set(folders.filter((folder) => isAbsolute(folder) && !folder.endsWith("/node_modules/.bin")))];
+  const absolute = folders.filter(isAbsolute).map((folder) => resolve(folder));
+  return [...new Set(absolute)].filter((folder) => !folder.endsWith("/node_modules/.bin"));
 }
 
 /** Without `withPackages`, the user's downloads and own scripts stay hidden: they may be private. */
@@ -59,11 +60,15 @@ export function findToolchains(virtualenvs: string[], withPackages = true): Tool
       .flatMap(installationsBehind),
     ...virtualenvs.flatMap(interpreterOf),
   ];
-  const folders = [...new Set(candidates.flatMap((path) => [path, realPath(path) ?? []].flat()))].filter(
-    (path) => existsSync(path) && !isInside(home, path) && path !== join(home, ".local"),
-  );
+  // Compared by real path: the home, or a folder on PATH, may be reached through a link.
+  const personal = [home, join(home, ".local")].map((path) => realPath(path) ?? path);
+  const folders = [...new Set(candidates)].flatMap((path) => {
+    const real = realPath(path);
+    const isPersonal = (shown: string) => [home, ...personal].some((own) => isInside(own, shown));
+    return real && !isPersonal(real) && !isPersonal(resolve(path)) ? [resolve(path), real] : [];
+  });
   return {
-    folders: outermost(folders.filter((path) => !system.test(path))),
+    folders: outermost([...new Set(folders)].filter((path) => !system.test(path))),
     secrets: ["/usr", "/usr/local", ...folders].flatMap(secretsIn),
     cargoStores,
     env: {
@@ -78,7 +83,7 @@ export function findToolchains(virtualenvs: string[], withPackages = true): Tool
 /** Every sandbox shows these anyway. */
 const system = /^\/(usr|s?bin|lib\d*|etc|nix\/store)(\/|$)/;
 const buildTools = ["node", "npm", "python3", "go", "cargo", "java", "mvn", "cc", "make", "git"];
-const versionChoices = ["PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN"];
+export const versionChoices = ["PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN"];
 const secretFiles = ["etc/npmrc", ".npmrc", ".condarc", "pip.conf", "conf/settings.xml", "libexec/conf/settings.xml"];
 /** Any one of these beside a `bin` shows that the whole folder is an installation, and not someone's project. */
 const installationMarks = [
@@ -127,8 +132,7 @@ function installationOf(bin: string): string[] {
 
 /** The Python that a virtualenv was made from. */
 function interpreterOf(virtualenv: string): string[] {
-  const config = join(virtualenv, "pyvenv.cfg");
-  const bin = existsSync(config) ? /^home\s*=\s*(\/.+?)\s*$/m.exec(readFileSync(config, "utf8"))?.[1] : undefined;
+  const bin = /^home *= *(\/.+)/m.exec(textAt(join(virtualenv, "pyvenv.cfg")))?.[1]?.trim();
   return bin && !existsSync(join(dirname(bin), "pyvenv.cfg")) ? installationOf(bin) : [];
 }
 

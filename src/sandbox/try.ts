@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { UsageError } from "../contract/errors.js";
 import { safeRelativePath } from "../repo/paths.js";
-import { describeEnding, shorten } from "./output.js";
+import { describeEnding, shorten, withoutRoot } from "./output.js";
 import { pythonPath } from "./python.js";
 import type { Command, Workspace } from "./types.js";
 import { enableTypeScript } from "./typescript/index.js";
@@ -21,14 +21,16 @@ export async function tryScript(workspace: Workspace, script: Script, signal?: A
   const language = languageOf(script);
   const cwd =
     script.cwd && posix.normalize(`${script.cwd}/`) !== "./" ? inRepository(script.cwd.replace(/\/+$/, "")) : ".";
-  const path = script.path ? inRepository(script.path) : posix.join(cwd, language.file(script.source));
+  const path = script.path
+    ? inRepository(script.path)
+    : posix.join(cwd, language.file(script.source, script.language?.toLowerCase()));
   try {
     await workspace.write(path, script.source);
     const command = await language.command(posix.join(workspace.root, path), workspace, cwd);
     const execution = await workspace.run({ timeoutMs: 60_000, ...command, cwd, signal });
     const streams = (["stdout", "stderr"] as const)
       .filter((stream) => execution[stream].trim() !== "")
-      .map((stream) => `${stream}:\n${shorten(execution[stream].replaceAll(`${workspace.root}/`, ""), 6000)}`);
+      .map((stream) => `${stream}:\n${shorten(withoutRoot(execution[stream], workspace.root), 6000)}`);
     return [`The script ${describeEnding(execution)}.`, ...streams].join("\n");
   } finally {
     await workspace.reset();
@@ -40,7 +42,8 @@ interface Language {
   names: string[];
   /** Tells its source from that of the languages after it. */
   looks?: RegExp;
-  file(source: string): string;
+  /** `name` is what the caller called the language. */
+  file(source: string, name?: string): string;
   command(file: string, workspace: Workspace, cwd: string): Promise<Pick<Command, "argv"> & Partial<Command>>;
 }
 
@@ -59,7 +62,11 @@ async function node(file: string, workspace: Workspace, cwd: string) {
 
 const javascript: Language = {
   names: ["javascript", "js", "mjs", "cjs", "node", "esm", "commonjs"],
-  file: (source) => `${stem}.${/\brequire\(/.test(source) && !/^\s*(import\s|export\s)/m.test(source) ? "cjs" : "mjs"}`,
+  file(source, name = "") {
+    const looksCommon = /\brequire\(/.test(source) && !/^[ \t]*(import|export)\s/m.test(source);
+    const isCommon = ["cjs", "commonjs"].includes(name) || (looksCommon && !["mjs", "esm"].includes(name));
+    return `${stem}.${isCommon ? "cjs" : "mjs"}`;
+  },
   command: node,
 };
 
@@ -90,10 +97,11 @@ const languages: Language[] = [
   {
     names: ["java"],
     looks: /\bstatic void main\(/,
-    file: (source) => `${/\bclass (\w+)/.exec(source)?.[1] ?? stem}.java`,
-    async command(file, { scratch }) {
+    file: (source) => `${javaClasses(source).file}.java`,
+    async command(file, workspace) {
+      const { main } = javaClasses(String(await workspace.read(file)));
       const steps = 'javac -d "$1" -sourcepath src/main/java:src:. "$2" && java -ea -cp "$1" "$3"';
-      return { argv: ["sh", "-c", steps, "sh", `${scratch}/classes`, file, posix.parse(file).name], ...compiling };
+      return { argv: ["sh", "-c", steps, "sh", `${workspace.scratch}/classes`, file, main], ...compiling };
     },
   },
   {
@@ -102,9 +110,33 @@ const languages: Language[] = [
     file: () => `${stem}.py`,
     command: async (file, workspace, cwd) => ({ argv: ["python3", "-u", file], env: await pythonPath(workspace, cwd) }),
   },
-  { names: ["typescript", "ts", "mts", "cts"], file: () => `${stem}.mts`, command: node },
+  {
+    names: ["typescript", "ts", "mts", "cts"],
+    file: (_source, name) => `${stem}.${name === "cts" ? name : "mts"}`,
+    command: node,
+  },
   javascript,
 ];
+
+/** The class that the file must be named after, and the full name of the top-level one that holds `main`. */
+function javaClasses(source: string): { file: string; main: string } {
+  const tokens =
+    /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"?|'\\?.'|[{}]|\bpublic\b|\b(?:class|enum|record|interface)\s+(\w+)|\bvoid main\(/g;
+  let [depth, isPublic, current] = [0, false, stem];
+  let file: string | undefined;
+  let main: string | undefined;
+  for (const [token, name] of source.matchAll(tokens)) {
+    if (token === "{") depth++;
+    else if (token === "}") depth--;
+    else if (token === "void main(") main ??= current;
+    else if (depth === 0 && token === "public") isPublic = true;
+    else if (depth === 0 && name) current = name;
+    if (isPublic && name) file ??= name;
+  }
+  const home = /^[ \t]*package ([\w.]+);/m.exec(source)?.[1];
+  main ??= current;
+  return { file: file ?? main, main: home ? `${home}.${main}` : main };
+}
 
 function languageOf({ source, language, path }: Script): Language {
   const name = (language || posix.extname(path ?? "").slice(1)).toLowerCase();

@@ -95,3 +95,35 @@ test("a bubblewrap that cannot start is unavailable, with its own words", async 
     reason: "bubblewrap is installed but cannot start: no user namespaces",
   });
 });
+
+test("a command's variables reach nothing that starts outside the sandbox", async () => {
+  const outside = makeFolder();
+  const { sh } = await open({});
+  // With these, the dynamic loader writes a file for each program that it starts.
+  const { stdout } = await sh("echo $LD_DEBUG", { env: { LD_DEBUG: "libs", LD_DEBUG_OUTPUT: join(outside, "log") } });
+  expect(stdout).toMatch(/^libs$/m);
+  expect(readdirSync(outside)).toEqual([]);
+});
+
+test("no spelling of the home on PATH shows it", async () => {
+  const real = makeFolder({
+    "key.txt": "key",
+    ".local/share/key.txt": "key",
+    ".local/lib/node_modules/a": "",
+    ".local/bin/a": "",
+  });
+  const home = join(makeFolder(), "home");
+  symlinkSync(real, home);
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("PATH", `${home}/:${real}:${home}/.local/bin:${process.env.PATH}`);
+  const { sh } = await open({});
+  const { stdout } = await sh(
+    `for home in "${home}" "${real}"; do cat "$home/key.txt" "$home/.local/share/key.txt"; done`,
+  );
+  expect(stdout).toBe("");
+});
+
+test("a folder that is tracked only for a placeholder still gets its packages", async () => {
+  const { sh } = await open({ "vendor/.gitkeep": "" }, (origin) => writeFiles(origin, { "vendor/a/b.txt": "b" }));
+  expect((await sh("cat vendor/a/b.txt")).stdout).toBe("b");
+});

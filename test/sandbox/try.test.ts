@@ -67,3 +67,15 @@ test("refuses an unknown language and a path outside the repository", async () =
   );
   await expect(tryScript(workspace, { source: "", path: "../a.js" })).rejects.toThrow("not inside the repository");
 });
+
+test("a script named as CommonJS is run as that, and its paths are relative", async () => {
+  const source = 'console.log(typeof module, "file://" + __filename)';
+  expect(await tryScript(workspace, { source, language: "cjs" })).toBe(printed("object redhanded_try.cjs"));
+});
+
+testWith(program("a JDK", ["javac", "-version"], "apt install default-jdk"))("finds Java's main class", async () => {
+  const source = `package a.b; // this class helps
+    class Helper { static int n = '{'; }
+    public class Try { static class Inner {} public static void main(String[] args) { System.out.println(Helper.n); } }`;
+  expect(await tryScript(workspace, { source, language: "java" })).toBe(printed("123"));
+});

@@ -1,18 +1,25 @@
 // Node's module hooks for TypeScript. They run in the sandbox, where the environment says where our libraries are.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { strip } from "./strip.mjs";
+import { compile } from "./compile.mjs";
 
-const isTypeScript = (url = "") => /^file:.*\.[cm]?ts$/.test(url);
+const isTypeScript = (url = "") => /^file:[^?#]*\.[cm]?ts([?#]|$)/.test(url);
+/** Marks JSON that TypeScript imports with no attribute. Unlike Node's own JSON modules, it has named exports. */
+const withKeys = "?redhanded-keys";
 let resolver;
 
 export async function resolve(specifier, context, next) {
+  const found = await locate(specifier, context, next);
+  const isImport = context.conditions.includes("import") && !context.importAttributes?.type;
+  const isBareJson = isImport && found.url.endsWith(".json") && isTypeScript(context.parentURL);
+  return isBareJson ? { url: found.url + withKeys, shortCircuit: true } : found;
+}
+
+async function locate(specifier, context, next) {
   try {
-    const found = await next(specifier, context);
-    const isBareJson = found.url.endsWith(".json") && isTypeScript(context.parentURL);
-    return isBareJson ? { ...found, importAttributes: { type: "json" } } : found;
+    return await next(specifier, context);
   } catch (error) {
     const url = resolveAsTypeScript(specifier, context.parentURL);
     // Plain JavaScript keeps Node's own rules, so that a broken import in it still fails.
@@ -40,27 +47,16 @@ function resolveAsTypeScript(specifier, parent) {
 }
 
 export async function load(url, context, next) {
+  if (url.endsWith(withKeys)) return { format: "module", source: jsonModule(fileURLToPath(url)), shortCircuit: true };
   if (!isTypeScript(url)) return next(url, context);
-  const path = fileURLToPath(url);
-  const { parseSync } = await import(pathToFileURL(process.env.REDHANDED_PARSER));
-  const text = readFileSync(path, "utf8").replace(/^\uFEFF/, "");
-  const { program, errors, module } = parseSync(path, text);
-  if (errors.length > 0) throw new SyntaxError(`${path}: ${errors[0].message}\n${errors[0].codeframe ?? ""}`);
-
-  const { code, free } = strip(text, program, path);
-  const usesExports = program.body.some(({ type }) => type === "TSExportAssignment") || free.has("module");
-  const isCommonJs = usesExports && module.staticImports.length === 0 && !/^export (?!=)/m.test(text);
-  const source = isCommonJs ? code : code + commonJsNames(path, free);
-  if (path === process.env.REDHANDED_COVER) writeFileSync(new URL("stripped.js", import.meta.url), source);
-  return { format: isCommonJs ? "commonjs" : "module", source, shortCircuit: true };
+  const parser = await import(pathToFileURL(process.env.REDHANDED_PARSER));
+  return { ...compile(fileURLToPath(url), parser), shortCircuit: true };
 }
 
-/** TypeScript that is compiled to CommonJS may use these. An import is hoisted, so it can go last and move no line. */
-function commonJsNames(path, free) {
-  const names = ["require", "__filename", "__dirname"].filter((name) => free.has(name));
-  if (names.length === 0) return "";
-  const shim = `import { createRequire } from "node:module";
-    export const __filename = ${JSON.stringify(path)}, __dirname = ${JSON.stringify(dirname(path))};
-    export const require = createRequire(__filename);`;
-  return `\nimport { ${names} } from "data:text/javascript,${encodeURIComponent(shim)}";`;
+function jsonModule(path) {
+  const text = readFileSync(path, "utf8").replace(/^\uFEFF/, "");
+  const data = JSON.parse(text);
+  const keys = Array.isArray(data) ? [] : Object.keys(data ?? {}).filter((key) => /^(?!default$)[\w$]+$/.test(key));
+  const named = keys.map((key, index) => `const $${index} = data["${key}"]; export { $${index} as "${key}" };`);
+  return [`const data = JSON.parse(${JSON.stringify(text)}); export default data;`, ...named].join("\n");
 }

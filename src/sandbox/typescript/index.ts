@@ -17,7 +17,7 @@ export async function enableTypeScript(workspace: Workspace, cwd: string): Promi
   const tsx = await workspace.which("tsx", cwd);
   if (tsx?.startsWith(`${workspace.root}/`)) return { args: ["--import", "tsx"], env: {}, readable: [] };
 
-  for (const name of ["register.mjs", "hooks.mjs", "strip.mjs"]) {
+  for (const name of ["register.mjs", "hooks.mjs", "compile.mjs", "strip.mjs"]) {
     await workspace.write(`${workspace.scratch}/typescript/${name}`, await readFile(new URL(name, import.meta.url)));
   }
   const { resolve } = createRequire(import.meta.url);

@@ -1,6 +1,7 @@
 /**
  * Turns TypeScript into JavaScript by blanking its types, so that every line stays where it was.
- * Returns the code, and `free`: the names that it uses and does not declare at the top level.
+ * Returns the code; `free`, the names that it uses and does not declare at the top level; and `isModule`, whether it
+ * still imports or exports.
  */
 export function strip(text, program, path) {
   const chars = text.split("");
@@ -21,16 +22,31 @@ export function strip(text, program, path) {
     blank(start, end + (/^\s*,/.exec(text.slice(end, end + 200))?.[0].length ?? 0));
   const sourceOf = ({ start, end }) => chars.slice(start, end).join("");
 
+  const imports = program.body.filter(
+    (node) => /^(TSImportEquals|Import)Declaration$/.test(node.type) && !isTypeOnly(node),
+  );
+  const postponed = new Set(imports);
+  /** For each enum and namespace: its statement, and the statements beside it. */
+  const places = new Map();
+
   function visit(node) {
-    if (Array.isArray(node)) return node.forEach(visit);
-    if (!node?.type || (node.type === "ImportDeclaration" && !isTypeOnly(node))) return;
+    if (Array.isArray(node)) {
+      for (const statement of node) {
+        const declared = statement?.declaration ?? statement;
+        if (/^TS(Enum|Module)Declaration$/.test(declared?.type)) places.set(declared, { statement, siblings: node });
+        visit(statement);
+      }
+      return;
+    }
+    if (!node?.type || postponed.has(node)) return;
     if (typeSyntax.has(node.type)) return blank(node.start, node.end);
     if (node.type === "ExportSpecifier" && node.exportKind === "type") return blankWithComma(node);
     if (isTypeOnly(node)) return replace(node, ";");
     if (node.type === "Identifier") used.add(node.name);
     for (const [key, child] of Object.entries(node)) {
       const isMereName = (key === "property" || key === "key") && !node.computed;
-      if (typeof child === "object" && key !== "implements" && !isMereName) visit(child);
+      const isMereType = key === "implements" || (key === "typeAnnotation" && !typeSyntax.has(child?.type));
+      if (typeof child === "object" && !isMereType && !isMereName) visit(child);
     }
     if (node.params?.[0]?.name === "this") blankWithComma(node.params[0]);
     if (node.optional && /^(Identifier|\w+Pattern)$/.test(node.type)) blankMark(node);
@@ -44,6 +60,8 @@ export function strip(text, program, path) {
 
   function member(node) {
     blankMatches(node.start, node.key.start, modifiers);
+    // With no semicolons, the modifier is what ended the field before.
+    if (chars[node.start] === " ") chars[node.start] = ";";
     if (node.optional || node.definite)
       blankMatches(node.key.end, node.typeAnnotation?.start ?? node.value?.start ?? node.end, /[?!]/g);
     if (node.kind !== "constructor") return;
@@ -60,12 +78,27 @@ export function strip(text, program, path) {
     if (first) blank(text.lastIndexOf("implements", first.start), node.implements.at(-1).end);
   }
 
+  /** Starts an enum or namespace. It is declared unless it merges with an `earlier` statement of its name. */
+  function open(node) {
+    const { statement, siblings } = places.get(node);
+    const { name } = node.id;
+    const earlier = siblings
+      .slice(0, siblings.indexOf(statement))
+      .filter((other) => !isTypeOnly(other) && namesDeclaredBy(other).includes(name));
+    if (earlier.length === 0) return { earlier, head: `${siblings === program.body ? "var" : "let"} ${name} = {};` };
+    blank(statement.start, node.start);
+    return { earlier, head: ";" };
+  }
+
   const keepExpression = (node) => blank(node.expression.end, node.end);
   const rewrites = {
     TSAsExpression: keepExpression,
     TSSatisfiesExpression: keepExpression,
     TSNonNullExpression: keepExpression,
-    TSTypeAssertion: (node) => blank(node.start, node.expression.start),
+    TSTypeAssertion(node) {
+      replace({ start: node.start, end: node.expression.start }, "(");
+      chars[node.end - 1] += ")";
+    },
     TSParameterProperty: (node) => blankMatches(node.start, node.parameter.start, modifiers),
     VariableDeclarator: (node) => node.definite && blankMark(node.id),
     MethodDefinition: member,
@@ -92,23 +125,29 @@ export function strip(text, program, path) {
       const { name } = node.id;
       const steps = node.body.members.map(({ id, initializer }) => {
         const key = JSON.stringify(id.name ?? id.value);
-        const value = initializer ? sourceOf(initializer).replace(/\/\/.*\n|\n/g, " ") : "$value + 1";
+        const value = initializer ? onOneLine(sourceOf(initializer)) : "$value + 1";
         const alias = id.name && id.name !== name && !reserved.test(id.name) ? `const ${id.name} = $value;` : "";
         return `${name}[${key}] = $value = ${value}; if (typeof $value !== "string") ${name}[$value] = ${key}; ${alias}`;
       });
-      replace(node, `var ${name} = ((${name}, $value) => { ${steps.join(" ")} return ${name}; })(${name} ?? {}, -1);`);
+      replace(node, `${open(node).head} (($value) => { ${steps.join(" ")} })(-1);`);
     },
-    TSModuleDeclaration({ start, id: { name }, body }) {
-      if (!name) unsupported("a namespace with a dotted name");
-      const exported = body.body.filter((node) => node.type === "ExportNamedDeclaration" && !isTypeOnly(node));
-      for (const node of exported) {
-        blank(node.start, node.declaration.start);
-        chars[node.end - 1] += `;${namesDeclaredBy(node)
-          .map((own) => `$space.${own} = ${own};`)
-          .join("")}`;
+    TSModuleDeclaration(node) {
+      const { id, body } = node;
+      if (!id.name) unsupported("a namespace with a dotted name");
+      for (const statement of exportsOf(node)) {
+        blank(statement.start, statement.declaration.start);
+        const share = (own) =>
+          /^(let|var)$/.test(statement.declaration.kind)
+            ? `Object.defineProperty($space, "${own}", { enumerable: true, get: () => ${own}, set: ($new) => { ${own} = $new; } });`
+            : `$space.${own} = ${own};`;
+        chars[statement.end - 1] += `;${namesDeclaredBy(statement).map(share).join("")}`;
       }
-      replace({ start, end: body.start }, `var ${name}; (($space) => `);
-      chars[body.end - 1] += `)(${name} ??= {});`;
+      const { earlier, head } = open(node);
+      const inherited = new Set(
+        earlier.flatMap((other) => exportsOf(other.declaration ?? other)).flatMap(namesDeclaredBy),
+      );
+      replace({ start: node.start, end: body.start }, `${head} (($space, { ${[...inherited]} } = $space) => {`);
+      chars[body.end - 1] += `})(${id.name});`;
     },
     Decorator: () => unsupported("a decorator"),
   };
@@ -117,17 +156,30 @@ export function strip(text, program, path) {
     throw new SyntaxError(`${path} has ${what}, which cannot be loaded unless the project installs tsx.`);
   }
 
-  visit(program.body);
-  // As the compiler does, drop each import that only types used.
-  const imports = program.body.filter((node) => node.type === "ImportDeclaration" && !isTypeOnly(node));
-  for (const node of imports.filter(({ specifiers }) => specifiers.length > 0)) {
-    const unused = node.specifiers.filter(({ local, importKind }) => importKind === "type" || !used.has(local.name));
-    if (unused.length === node.specifiers.length) replace(node, ";");
-    else for (const specifier of unused) specifier.type === "ImportNamespaceSpecifier" || blankWithComma(specifier);
-  }
   const values = new Set(program.body.filter((node) => !isTypeOnly(node)).flatMap(namesDeclaredBy));
+  const { specifiers, standIns } = exportedTypes(program, values);
+  for (const specifier of specifiers) specifier.exportKind = "type";
+  visit(program.body);
+
+  // As the compiler does, drop each import that only types used. An alias can use an import above it.
+  const dropped = new Set();
+  for (const node of imports.reverse()) {
+    const unused = node.specifiers?.filter(({ local, importKind }) => importKind === "type" || !used.has(local.name));
+    if (unused ? unused.length > 0 && unused.length === node.specifiers.length : !used.has(node.id.name)) {
+      replace(node, ";");
+      dropped.add(node);
+    } else if (unused) {
+      for (const specifier of unused) specifier.type === "ImportNamespaceSpecifier" || blankWithComma(specifier);
+    } else {
+      postponed.delete(node);
+      visit(node);
+    }
+  }
   const free = new Set([...used].filter((name) => !values.has(name)));
-  return { code: chars.join("") + standInsForTypes(program, values, used), free };
+  const isModule =
+    standIns !== "" ||
+    program.body.some((node) => /^(Import|Export)/.test(node.type) && !isTypeOnly(node) && !dropped.has(node));
+  return { code: chars.join("") + standIns, free, isModule };
 }
 
 const typeSyntax = new Set(["TSTypeAnnotation", "TSTypeParameterDeclaration", "TSTypeParameterInstantiation"]);
@@ -135,7 +187,7 @@ const typeDeclarations =
   /^TS(InterfaceDeclaration|TypeAliasDeclaration|DeclareFunction|IndexSignature|Abstract\w+|NamespaceExportDeclaration)$/;
 const modifiers = /\b(public|private|protected|readonly|override)\b/g;
 const reserved =
-  /^(break|case|catch|class|const|continue|default|delete|do|else|enum|export|extends|false|finally|for|function|if|import|in|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|var|void|while|with|yield|await)$/;
+  /^(break|case|catch|class|const|continue|default|delete|do|else|enum|export|extends|false|finally|for|function|if|import|in|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|var|void|while|with|yield|await|instanceof|debugger|implements|eval|arguments)$/;
 
 function isTypeOnly(node) {
   if (typeDeclarations.test(node.type) || node.declare || node.importKind === "type" || node.exportKind === "type")
@@ -151,20 +203,66 @@ function namesDeclaredBy(statement) {
   const node = statement.declaration ?? statement;
   if (node.type === "ImportDeclaration")
     return node.specifiers.flatMap((one) => (isTypeOnly(one) ? [] : one.local.name));
-  return (node.declarations ?? [node]).flatMap(({ id }) => id?.name ?? []);
+  return (node.declarations ?? [node]).flatMap(({ id }) => namesIn(id));
 }
 
-/** `export { Shape }` must link although Shape is only a type, so each type leaves an undefined variable. */
-function standInsForTypes(program, values, used) {
-  const lines = new Set();
-  for (const statement of program.body) {
-    const node = statement.declaration ?? statement;
-    const isType = /^(TS(Interface|TypeAlias)|Import)Declaration$/.test(node.type);
-    const names = isType ? (node.specifiers?.map(({ local }) => local.name) ?? [node.id.name]) : [];
-    for (const name of names.filter((name) => !values.has(name))) {
-      if (statement.type === "ExportNamedDeclaration") lines.add(`\nvar $type; export { $type as ${name} };`);
-      else if (used.has(name) && !(name in globalThis)) lines.add(`\nvar ${name};`);
+function namesIn(pattern) {
+  if (!pattern) return [];
+  if (pattern.type === "Identifier") return [pattern.name];
+  const parts = pattern.properties ?? pattern.elements ?? [pattern.value ?? pattern.left ?? pattern.argument];
+  return parts.flatMap(namesIn);
+}
+
+function exportsOf(node) {
+  if (node.type !== "TSModuleDeclaration") return [];
+  return node.body.body.filter((statement) => statement.type === "ExportNamedDeclaration" && !isTypeOnly(statement));
+}
+
+function onOneLine(code) {
+  return code.replace(
+    /("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`)|\/\/.*\n|\n/g,
+    (_, string) => string?.replaceAll("\n", "\\n") ?? " ",
+  );
+}
+
+/**
+ * Another file's `export { Shape } from` must link although Shape is only a type, so each exported type leaves an
+ * undefined export in `standIns`. `specifiers` are this file's own exports of types that do not say so.
+ */
+function exportedTypes(program, values) {
+  const isType = (node) => /^TS(Interface|TypeAlias)Declaration$/.test(node?.type);
+  const own = new Set(
+    program.body
+      .map((node) => node.declaration ?? node)
+      .filter(isType)
+      .flatMap(namesDeclaredBy),
+  );
+  const imported = new Set(
+    program.body
+      .flatMap((node) => (node.type === "ImportDeclaration" ? node.specifiers : []))
+      .map(({ local }) => local.name),
+  );
+  const isOnlyType = (name) => (own.has(name) || imported.has(name)) && !values.has(name);
+  const [types, taken, specifiers] = [new Set(), new Set(), []];
+  for (const node of program.body) {
+    const { declaration } = node;
+    if (node.type === "ExportDefaultDeclaration") {
+      if (declaration.type === "Identifier" && isOnlyType(declaration.name)) node.exportKind = "type";
+      (isTypeOnly(node) ? types : taken).add("default");
+    }
+    if (node.type !== "ExportNamedDeclaration") continue;
+    if (isType(declaration)) types.add(declaration.id.name);
+    else if (declaration && !isTypeOnly(node)) for (const name of namesDeclaredBy(node)) taken.add(name);
+    for (const specifier of node.specifiers) {
+      const [name, exported] = [specifier.local.name, specifier.exported.name];
+      const saysType = isTypeOnly(node) || isTypeOnly(specifier);
+      const namesType = !node.source && isOnlyType(name);
+      if (namesType) specifiers.push(specifier);
+      // What is passed on as a type may be a value too, which a stand-in would hide from an `export *`.
+      if (namesType && (own.has(name) || !saysType)) types.add(exported);
+      else if (!saysType) taken.add(exported);
     }
   }
-  return [...lines].join("");
+  const names = [...types].filter((name) => !taken.has(name));
+  return { specifiers, standIns: names.map((name) => `\nvar $type; export { $type as ${name} };`).join("") };
 }
