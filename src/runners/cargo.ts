@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import { succeeded } from "../sandbox/output.js";
 import { functionName } from "./names.js";
-import { failedFile, type Reported, runAndRead } from "./results.js";
+import { textOf } from "./project.js";
+import { failedFile, type Report, type Reported, runAndRead, valuesIn } from "./results.js";
 import type { Runner } from "./types.js";
 
 export const cargo: Runner = {
@@ -22,7 +24,8 @@ export const cargo: Runner = {
     if (!(await workspace.which("cargo", request.dir)))
       return { kind: "unavailable", reason: "cargo is not installed", output: "" };
     const targets = (request.files ?? []).map((file) => `--test=${posix.parse(file).name}`);
-    const filter = request.only ? ["--", functionName(request.only).replace(/^-+/, "")] : [];
+    const source = await textOf(workspace, request.files?.[0] ?? "");
+    const filter = request.only ? ["--", "--exact", ...pathsOf(request.only, source)] : [];
     // Cargo names each test program on stderr and its tests on stdout, so the two must stay in order.
     const argv = [
       "sh",
@@ -36,37 +39,67 @@ export const cargo: Runner = {
       ...targets,
       ...filter,
     ];
-    return runAndRead(workspace, request, { argv }, ({ stdout }) => ({
-      tests: readLibtest(stdout),
-      output: stdout.replace(/^\s+(Compiling|Finished|Locking) .*\n/gm, ""),
+    return runAndRead(workspace, request, { argv, env: plainOutput, printsReport: true }, (execution) => ({
+      ...readLibtest(execution.stdout, succeeded(execution)),
+      output: execution.stdout.replace(/^ +(Compiling|Finished|Locking) .*\n/gm, ""),
     }));
   },
 };
 
-const outcomes: Record<string, Reported["outcome"]> = { ok: "passed", FAILED: "failed", ignored: "skipped" };
+/** A project's .cargo/config.toml can change the lines that are read. */
+const plainOutput = { CARGO_TERM_COLOR: "never", CARGO_TERM_QUIET: "false", CARGO_TERM_VERBOSE: "false" };
 
-function readLibtest(output: string): Reported[] {
-  const [, ...programs] = output.split(/^ +(?:Running (?:unittests )?|(?=Doc-tests ))/m);
-  if (programs.length === 0) return /^error/m.test(output) ? [failedFile(".", output)] : [];
-  return programs.flatMap((text) => {
+/** Each full path that a test could have, given the modules that its file declares. */
+function pathsOf(name: string, source: string): string[] {
+  const modules = [...source.matchAll(/\bmod (\w+) *\{/g)].slice(0, 8).map(([, module]) => module);
+  const own = functionName(name).replace(/^-+/, "");
+  const paths = [own];
+  for (const module of modules.reverse()) paths.push(...paths.map((path) => `${module}::${path}`));
+  return paths;
+}
+
+/** Reads what `cargo test` printed, on both streams. */
+export function readLibtest(output: string, passed: boolean): Report {
+  const [, ...programs] = output.split(/^(?: {5}Running (?:unittests )?(?=.*\)$)| {3}(?=Doc-tests \S+$))/m);
+  const tests = programs.flatMap((text) => {
     const file = text.startsWith("Doc-tests") ? "." : (text.split(" (", 1)[0] ?? ".");
-    const [listing = ""] = text.split(/^failures:$/m, 1);
-    const messages = new Map(
-      [...text.matchAll(/^---- (.+) stdout ----\n([\s\S]*?)(?=^---- |^failures:$)/gm)].map(([, name, body]) => [
-        name,
-        body,
-      ]),
-    );
-    const tests = [...listing.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)/gm)].map(
-      ([, name = "", verdict = ""]): Reported => {
-        const message = messages.get(name);
-        const [, actual, expected] = /left == right.*\n\s+left: (.*)\n\s+right: (.*)/.exec(message ?? "") ?? [];
-        // A doc test's name holds its line, which any edit above it would change.
-        const names = name.replace(/ \(line \d+\)/, "").split("::");
-        return { file, names, outcome: outcomes[verdict] ?? "failed", message, actual, expected };
-      },
-    );
-    const died = !/^test result: /m.test(text) && /^error: test failed/m.test(text);
-    return died ? [...tests, failedFile(file, text, true)] : tests;
+    // Doc tests can come in several runs, and a target with a harness of its own has none.
+    const [, ...runs] = text.split(/^running \d+ tests?$/m);
+    const results = runs.flatMap((run) => readRun(run, file));
+    const isUnexplained = /^error: (doc)?test failed/m.test(text) && !results.some(isFailure);
+    return isUnexplained ? [...results, failedFile(file, text, true)] : results;
   });
+  if (passed || tests.some(isFailure)) return { tests, complete: true };
+  const didNotBuild = programs.length === 0 && /^error/m.test(output);
+  return { tests: didNotBuild ? [failedFile(".", output)] : tests, complete: didNotBuild };
+}
+
+const isFailure = ({ outcome }: Reported) => outcome === "failed";
+const values = /left == right.*\n +left: (?<actual>.*)\n +right: (?<expected>.*)/;
+
+function readRun(text: string, file: string): Reported[] {
+  const [listing = "", ...sections] = text.split(/^failures:$/m);
+  // A test's child process can print into the listing, so the closing list of failures has the last word.
+  const failed = new Set(sections.at(-1)?.match(/(?<=^ {4})\S.*/gm));
+  const messages = new Map(
+    sections
+      .join("")
+      .split(/^---- /m)
+      .map((part) => [part.split(" stdout ----\n", 1)[0], part.slice(part.indexOf("\n") + 1)]),
+  );
+  const ended = /^test result: (ok|FAILED)\. \d+ passed/m.test(text);
+  const tests = [...listing.matchAll(/^test (.+?) \.\.\. (ok$|FAILED$|ignored)?/gm)].flatMap(
+    ([, title = "", verdict]): Reported[] => {
+      const name = title.replace(/ - should panic$/, "");
+      const listed = name.replace(/ - compile( fail)?$/, "");
+      // A doc test's name holds its line, which any edit above it would change.
+      const names = name.replace(/ \(line \d+\)/, "").split("::");
+      const message = messages.get(listed);
+      if (verdict === "FAILED" || failed.has(listed))
+        return [{ file, names, outcome: "failed", message, ...valuesIn(message, values) }];
+      return verdict || ended ? [{ file, names, outcome: verdict === "ignored" ? "skipped" : "passed" }] : [];
+    },
+  );
+  const isWhole = ended && (tests.some(isFailure) || !/^test result: FAILED/m.test(text));
+  return isWhole ? tests : [...tests, failedFile(file, text, true)];
 }

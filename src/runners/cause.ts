@@ -17,9 +17,10 @@ export function missingModule(output: string): string | undefined {
 const environmental = [
   /\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|EROFS|ENOSPC)\b/,
   /network is unreachable|connection refused|name resolution|UnknownHostException|read-only file system|no space left/i,
-  /: (command )?not found$|spawn \S+ ENOENT|executable file not found|error while loading shared libraries/m,
+  /^(\S*\/)?(ba|da|z)?sh: (\d+: )?\S+: not found$|^\S+: \d+: (exec: )?\S+: not found$|: command not found$/m,
+  /spawn \S+ ENOENT|executable file not found|error while loading shared libraries/,
   /cannot open shared object file|was compiled against a different Node\.js version|Executable doesn't exist at/,
   /module lookup disabled by GOPROXY|missing go\.sum entry|go\.mod requires go >=|toolchain not available/,
-  /no matching package named|--offline was specified|failed to (download|unpack|load source)|toolchain '.*' is not installed/,
+  /no matching package named|--offline was specified|failed to (download|unpack|load source)|toolchain '[^']*' is not installed/,
   /in offline mode|Could not create local repository|Could not resolve dependencies/,
 ];

@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
+import { z } from "zod";
 import type { Workspace } from "../sandbox/types.js";
 import { strippedFile } from "../sandbox/typescript/index.js";
 import { parseObject, textOf } from "./project.js";
 import type { Coverage } from "./types.js";
 
-interface V8Function {
-  ranges: { startOffset: number; endOffset: number; count: number }[];
-}
+const v8Report = z.object({ result: z.array(z.object({ url: z.string(), functions: z.unknown() })) });
+const range = z.object({ startOffset: z.number(), endOffset: z.number(), count: z.number() });
+const v8Functions = z.array(z.object({ ranges: z.array(range) }));
 
 /** Has V8 count what runs in `file`, in every Node process that a command starts. */
 export function v8Coverage(workspace: Workspace, file: string | undefined) {
@@ -23,9 +24,11 @@ export function v8Coverage(workspace: Workspace, file: string | undefined) {
     async read(): Promise<Coverage | undefined> {
       const scripts = (await textOf(workspace, `${folder}.jsonl`))
         .split("\n")
-        .flatMap((line) => parseObject<{ result: { url: string; functions: V8Function[] }[] }>(line)?.result ?? []);
+        .flatMap((line) => v8Report.safeParse(parseObject(line)).data?.result ?? []);
       if (scripts.length === 0) return undefined;
-      const loads = scripts.filter(({ url }) => (url.startsWith("file:///") ? fileURLToPath(url) : url) === path);
+      const loads = scripts
+        .filter(({ url }) => url === path || pathOf(url) === path)
+        .map(({ functions }) => ({ functions: v8Functions.safeParse(functions).data ?? [] }));
       if (loads.length === 0) return { loaded: false, ran: [], missed: [] };
       const stripped = await textOf(workspace, `${workspace.scratch}/${strippedFile}`);
       const source = stripped || (await textOf(workspace, file));
@@ -39,11 +42,24 @@ export function v8Coverage(workspace: Workspace, file: string | undefined) {
   };
 }
 
-const [uncalled, skipped, run] = [0, 1, 2];
-/** What is left of a line that only declares a function, once the function is taken out. */
-const declaration = /^(export|default|const|let|var|static|async|[\s;,]|[\w$.]+\s*[=:])*$/;
+function pathOf(url: string): string | undefined {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    return undefined;
+  }
+}
 
-function linesOf(source: string, loads: V8Function[][]): Coverage {
+const [uncalled, skipped, run] = [0, 1, 2];
+
+/** Whether this is all that is left of a line that only declares a function, once the function is taken out. */
+function onlyDeclares(code: string): boolean {
+  return !/[^\s;,]/.test(
+    code.replace(/(?<![\w$.])(?:[\w$.]+\s*[=:]|(?:export|default|const|let|var|static|async)\b)/g, ""),
+  );
+}
+
+function linesOf(source: string, loads: z.infer<typeof v8Functions>[]): Coverage {
   const states = new Uint8Array(source.length);
   for (const functions of loads) {
     const own = new Uint8Array(source.length);
@@ -64,7 +80,7 @@ function linesOf(source: string, loads: V8Function[][]): Coverage {
     start += line.length + 1;
     if (!/\w/.test(line) || /^\s*(\/\/|\/?\*)/.test(line)) return;
     const executed = line.replace(/./gs, (char, at) => (own[at] === run ? char : ""));
-    const isMissed = !/\w/.test(executed) || (own.includes(uncalled) && declaration.test(executed));
+    const isMissed = !/\w/.test(executed) || (own.includes(uncalled) && onlyDeclares(executed));
     (isMissed ? coverage.missed : coverage.ran).push(index + 1);
   });
   return coverage;

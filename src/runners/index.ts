@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { ProofTest } from "../contract/finding.js";
 import type { Snapshot } from "../repo/types.js";
+import { succeeded } from "../sandbox/output.js";
 import type { Workspace } from "../sandbox/types.js";
 import { cargo } from "./cargo.js";
 import { go } from "./go.js";
@@ -55,7 +56,8 @@ export async function runTestFile(
   const [dir = "."] = await foldersWith(workspace, posix.dirname(test.path), runner.manifests);
   // These may first have to build every dependency.
   const timeoutMs = options.timeoutMs ?? ([go, cargo, junit].includes(runner) ? 600_000 : 120_000);
-  return runner.run(workspace, { ...options, dir, files: [test.path], frozen: [test.path], timeoutMs });
+  const except = options.only && [test.failing, test.control].find((name) => name !== options.only);
+  return runner.run(workspace, { ...options, except, dir, files: [test.path], frozen: [test.path], timeoutMs });
 }
 
 /** The project's existing tests, one suite for each package and runner. */
@@ -77,8 +79,9 @@ export async function runSuite(workspace: Workspace, suite: Suite, options: Suit
   const request = { ...options, dir: suite.dir, suite, timeoutMs: options.timeoutMs ?? 1_200_000 };
   for (const build of suite.invocation?.builds ?? []) {
     const built = await runAndRead(workspace, request, { argv: ["sh", "-c", build] }, (execution) => {
-      const failed = execution.kind !== "exited" || execution.code !== 0;
+      const failed = !succeeded(execution);
       return {
+        complete: true,
         tests: [
           failed
             ? failedFile(".", execution.stdout + execution.stderr)

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
+import { z } from "zod";
 import { coverageOfSpans } from "./coverage.js";
 import { readJestReport } from "./jest-report.js";
 import { fullNamePattern } from "./names.js";
+import { invocationFor, npmRunner } from "./npm.js";
 import { parseObject, textOf } from "./project.js";
 import { fileArguments, narrate, runAndRead } from "./results.js";
-import { invocationFor, npmRunner } from "./test-script.js";
 import type { Coverage, Runner } from "./types.js";
 
 export const jest: Runner = {
@@ -31,17 +32,18 @@ export const jest: Runner = {
     const argv = [
       ...["jest", ...(files ? ["--runTestsByPath", ...files] : targets), ...options],
       ...["--ci", "--forceExit", "--bail=0", "--watchman=false", "--json", `--outputFile=${folder}/report.json`],
-      ...(request.only ? [`--testNamePattern=${fullNamePattern(request.only)}`] : []),
+      ...(request.only ? [`--testNamePattern=${fullNamePattern(request.only, request.except)}`] : []),
       ...(request.coverage
         ? [...measure, `--collectCoverageFrom=${posix.relative(dir, request.coverage)}`]
         : ["--coverage=false"]),
     ];
     return runAndRead(workspace, request, { argv, env }, async (execution) => {
-      const tests = readJestReport(await textOf(workspace, `${folder}/report.json`));
+      const { tests, complete } = readJestReport(await textOf(workspace, `${folder}/report.json`));
       const path = request.coverage && posix.join(workspace.root, request.coverage);
       const coverage = path ? readIstanbul(await textOf(workspace, `${folder}/coverage-final.json`), path) : undefined;
       return {
         tests,
+        complete,
         coverage,
         output: tests.length > 0 ? narrate(tests, { ...execution, stdout: "", stderr: "" }) : undefined,
       };
@@ -49,15 +51,15 @@ export const jest: Runner = {
   },
 };
 
-interface FileCoverage {
-  statementMap: Record<string, { start: { line: number } }>;
-  s: Record<string, number>;
-}
+const fileCoverage = z.object({
+  statementMap: z.record(z.string(), z.object({ start: z.object({ line: z.number() }) })),
+  s: z.record(z.string(), z.number()),
+});
 
 /** Statements nest, so each counts only for its first line. */
 function readIstanbul(text: string, path: string): Coverage | undefined {
-  const file = parseObject<Record<string, FileCoverage>>(text)?.[path];
-  if (!file?.statementMap) return undefined;
+  const file = fileCoverage.safeParse(parseObject<Record<string, unknown>>(text)?.[path]).data;
+  if (!file) return undefined;
   return coverageOfSpans(
     Object.entries(file.statementMap).map(([id, { start }]) => ({
       start: start.line,

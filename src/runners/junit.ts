@@ -1,7 +1,10 @@
 import { posix } from "node:path";
+import { z } from "zod";
+import { succeeded } from "../sandbox/output.js";
+import { reactorOf } from "./maven.js";
 import { functionName } from "./names.js";
-import { foldersWith, textOf, upFrom } from "./project.js";
-import { failedFile, narrate, type Reported, runAndRead } from "./results.js";
+import { textOf, upFrom } from "./project.js";
+import { failedFile, narrate, type Report, type Reported, runAndRead, valuesIn, withoutFrames } from "./results.js";
 import type { Runner } from "./types.js";
 
 export const junit: Runner = {
@@ -15,7 +18,9 @@ export const junit: Runner = {
   fit: (project, dir) => (project.hasProgram("mvn") && project.has(`${dir}/pom.xml`) ? "own" : undefined),
   suites(project) {
     const modules = [...project.filesByPackage(/(^|\/)src\/test\/.*\.(java|kt)$/, ["pom.xml"]).keys()];
-    const roots = modules.flatMap((dir) => upFrom(dir).findLast((folder) => project.has(`${folder}/pom.xml`)) ?? []);
+    const roots = modules
+      .filter((dir) => project.has(`${dir}/pom.xml`))
+      .map((dir) => reactorOf(dir, (folder) => project.text(`${folder}/pom.xml`)));
     return [...new Set(roots)].map((dir) => ({ dir, command: "mvn test" }));
   },
 
@@ -23,12 +28,13 @@ export const junit: Runner = {
     if (!(await workspace.which("mvn", asked.dir)))
       return { kind: "unavailable", reason: "mvn is not installed", output: "" };
     // A module is built from the top of its reactor, so that it gets the copies of its siblings and not their releases.
-    let dir = asked.dir;
-    for (const folder of await foldersWith(workspace, asked.dir, ["pom.xml"])) {
-      if ((await textOf(workspace, posix.join(folder, "pom.xml"))).includes("<module>")) dir = folder;
-    }
+    const poms = new Map<string, string>();
+    for (const folder of upFrom(asked.dir)) poms.set(folder, await textOf(workspace, `${folder}/pom.xml`));
+    const dir = reactorOf(asked.dir, (folder) => poms.get(folder) ?? "");
     const method = asked.only ? `#${functionName(asked.only)}` : "";
-    const classes = asked.files?.map((file) => posix.parse(file).name + method);
+    const classes = asked.files
+      ?.map((file) => posix.parse(file).name)
+      .flatMap((name) => [name + method, `${name}$*${method}`]);
     const report = `${workspace.scratch}/surefire.xml`;
     const argv = [
       ...[
@@ -48,12 +54,12 @@ export const junit: Runner = {
       ...(classes ? [`-Dtest=${classes.join(",")}`] : []),
     ];
     return runAndRead(workspace, { ...asked, dir }, { argv }, async (execution) => {
-      const tests = await readSurefire(await textOf(workspace, report));
+      const { tests, complete } = await readSurefire(await textOf(workspace, report));
       const printed = execution.stdout + execution.stderr;
       const died = /forked VM terminated/.test(printed);
-      if (!died && execution.kind === "exited" && execution.code === 0)
-        return { tests, output: narrate(tests, { ...execution, stdout: "", stderr: "" }) };
-      return { tests: [...tests, failedFile(".", printed, died)] };
+      if (!died && succeeded(execution))
+        return { tests, complete, output: narrate(tests, { ...execution, stdout: "", stderr: "" }) };
+      return { tests: [...tests, failedFile(".", printed, died)], complete };
     });
   },
 };
@@ -66,22 +72,21 @@ const properties = [
 
 const gatherReports = `report=$1; shift
 reports() { find . -path '*/surefire-reports/TEST-*.xml' -exec "$@" {} +; }
-reports rm; "$@"; status=$?; reports cat >"$report"; exit $status`;
+reports rm; "$@"; status=$?; reports sh -c 'for file; do cat "$file"; printf "\\000"; done' sh >"$report"; exit $status`;
 
-interface Problem {
-  message?: string;
-  text?: string;
-}
+const problems = z.array(z.object({ message: z.string().optional(), text: z.string().optional() })).optional();
+const testCase = z.object({
+  name: z.string().default(""),
+  classname: z.string().default(""),
+  failure: problems,
+  error: problems,
+  skipped: z.unknown().optional(),
+});
+const suiteSchema = z.object({ testsuite: z.object({ testcase: z.array(testCase).default([]) }) });
+const values = /expected: ?<(?<expected>.*)> but was: ?<(?<actual>.*)>/;
 
-interface TestCase {
-  name?: string;
-  classname?: string;
-  failure?: Problem[];
-  error?: Problem[];
-  skipped?: unknown;
-}
-
-async function readSurefire(reports: string): Promise<Reported[]> {
+/** Reads Surefire's XML files, each followed by a NUL, which XML cannot hold. */
+export async function readSurefire(reports: string): Promise<Report> {
   const { XMLParser } = await import("fast-xml-parser");
   const parser = new XMLParser({
     ignoreAttributes: false,
@@ -91,18 +96,25 @@ async function readSurefire(reports: string): Promise<Reported[]> {
     parseTagValue: false,
     isArray: (name) => ["testcase", "failure", "error"].includes(name),
   });
-  const cases: TestCase[] = reports
-    .split(/(?=<\?xml version)/)
-    .flatMap((xml) => parser.parse(xml).testsuite?.testcase ?? []);
-  return cases.map(({ name = "", classname = "", failure, error, skipped }) => {
-    const names = [...classname.split("."), name];
-    const problem = failure?.[0] ?? error?.[0];
-    if (!problem) return { file: ".", names, outcome: skipped === undefined ? "passed" : "skipped" };
-    const message = (problem.text || problem.message || "").replace(
-      /\n\s+at (org\.junit|org\.apache\.maven|java\.base|junit)\b.*/g,
-      "",
-    );
-    const [, expected, actual] = /expected: ?<(.*)> but was: ?<(.*)>/.exec(message) ?? [];
-    return { file: ".", names, outcome: "failed", message, expected, actual };
-  });
+  const casesIn = (xml: string) => {
+    try {
+      // Unless it validates, the parser takes a file that was cut before its <failure> for a whole one.
+      return suiteSchema.parse(parser.parse(xml, true)).testsuite.testcase;
+    } catch {
+      return undefined;
+    }
+  };
+  const files = reports.split("\0");
+  const suites = (files.at(-1) === "" ? files.slice(0, -1) : files).map(casesIn);
+  const tests = suites
+    .flatMap((cases) => cases ?? [])
+    .map(({ name, classname, failure, error, skipped }): Reported => {
+      const names = [...classname.split("."), name];
+      const problem = failure?.[0] ?? error?.[0];
+      if (!problem) return { file: ".", names, outcome: skipped === undefined ? "passed" : "skipped" };
+      const frames = /at (org\.junit|org\.apache\.maven|java\.base|junit)\b/;
+      const message = withoutFrames(problem.text || problem.message || "", frames);
+      return { file: ".", names, outcome: "failed", message, ...valuesIn(message, values) };
+    });
+  return { tests, complete: !suites.includes(undefined) };
 }

@@ -1,9 +1,9 @@
 import { enableTypeScript } from "../sandbox/typescript/index.js";
 import { v8Coverage } from "./coverage.js";
 import { fullNamePattern } from "./names.js";
+import { invocationFor, npmRunner } from "./npm.js";
 import { installReporter } from "./reporter.js";
 import { fileArguments, narrate, runAndRead } from "./results.js";
-import { invocationFor, npmRunner } from "./test-script.js";
 import type { Runner } from "./types.js";
 
 export const mocha: Runner = {
@@ -27,7 +27,7 @@ export const mocha: Runner = {
     const argv = [
       ...[...coverage.prefix, "mocha", ...options, "--reporter", reporter.path, "--exit", "--no-bail", "--no-parallel"],
       ...(loader ? [`--import=${loader.args[1]}`] : []),
-      ...(request.only ? ["--grep", fullNamePattern(request.only)] : []),
+      ...(request.only ? ["--grep", fullNamePattern(request.only, request.except)] : []),
       ...(files ?? targets),
     ];
     const own = {
@@ -41,8 +41,8 @@ export const mocha: Runner = {
       request,
       { argv, env: { ...env, ...own }, readable: loader?.readable },
       async (execution) => {
-        const tests = await reporter.read();
-        return { tests, coverage: await coverage.read(), output: narrate(tests, execution) };
+        const report = await reporter.read();
+        return { ...report, coverage: await coverage.read(), output: narrate(report.tests, execution) };
       },
     );
   },

@@ -5,12 +5,14 @@ import type { TestResult } from "./types.js";
  * parametrised test once for all its cases.
  */
 export function testsNamed(tests: TestResult[], name: string): TestResult[] {
-  const grouped = name.replace(/::|[.#/]/g, " > ");
+  const [, path = "", parameters = ""] = /^([^[(]*)(.*)$/s.exec(name) ?? [];
+  const grouped = ` > ${path.replace(/::|[.#/]/g, " > ")}${parameters}`;
   const ways = [
     (full: string) => full === name,
     (full: string) => full.endsWith(` > ${name}`),
     (full: string) => full.replaceAll(" > ", " ") === name,
-    (full: string) => ` > ${full.replace(/[[(].*$/s, "")}`.endsWith(` > ${grouped}`),
+    (full: string) => ` > ${full}`.endsWith(grouped),
+    (full: string) => ` > ${full.replace(/[[(].*$/s, "")}`.endsWith(grouped),
   ];
   for (const matches of ways) {
     const found = tests.filter((test) => matches(test.name));
@@ -23,9 +25,14 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&");
 }
 
-/** Selects a test in a runner that matches against its groups and name, joined. */
-export function fullNamePattern(name: string): string {
-  return `(^| )${name.split(" > ").map(escapeRegExp).join("( > | )")}$`;
+/**
+ * Selects a test in a runner that matches against its groups and name, joined by spaces. That would also select a
+ * title that merely ends with it, so `except` is ruled out.
+ */
+export function fullNamePattern(name: string, except?: string): string {
+  const ending = (text: string) => `(^| )${text.split(" > ").map(escapeRegExp).join("( > | )")}$`;
+  const isConfusable = except && except !== name && new RegExp(ending(name)).test(except);
+  return isConfusable ? `^(?!.*${ending(except)}).*${ending(name)}` : ending(name);
 }
 
 /** The function's own name, from `Class.method`, `module::function` or `Class#method`. */

@@ -1,14 +1,13 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import type { Workspace } from "../sandbox/types.js";
 import { enableTypeScript } from "../sandbox/typescript/index.js";
 import { v8Coverage } from "./coverage.js";
 import { escapeRegExp } from "./names.js";
+import { invocationFor, npmRunner } from "./npm.js";
 import { foldersWith, type Project, textOf, upFrom } from "./project.js";
 import { installReporter } from "./reporter.js";
 import { fileArguments, narrate, runAndRead } from "./results.js";
-import { isPlaceholder } from "./script.js";
-import { invocationFor, npmRunner, stepsOf } from "./test-script.js";
+import { purposeOf, stepsOf } from "./test-script.js";
 import type { Runner, RunRequest } from "./types.js";
 
 const npm = npmRunner("node-test");
@@ -24,16 +23,7 @@ export const nodeTest: Runner = {
     "(`.test.ts` for TypeScript sources, which load with no build step). Import the source file itself by a relative " +
     "path with its extension, never a built copy. `failing` and `control` are the titles of two `test()` calls, not subtests.",
   fit: () => "built-in",
-  suites: (project) => [
-    ...npm.suites(project).map((suite) => ({
-      ...suite,
-      invocation: suite.invocation && {
-        ...suite.invocation,
-        targets: expand(project, suite.dir, suite.invocation.targets),
-      },
-    })),
-    ...unscripted(project),
-  ],
+  suites: (project) => [...npm.suites(project), ...unscripted(project)],
 
   async run(workspace, asked) {
     const { options, targets, env, dir } = await invocationFor(workspace, "node-test", asked);
@@ -52,7 +42,7 @@ export const nodeTest: Runner = {
       ...[...coverage.prefix, "node", ...(loader?.args ?? []), ...options, "--test", "--test-force-exit"],
       `--test-reporter=${reporter.path}`,
       ...(request.only ? [`--test-name-pattern=${ownNamePattern(request.only)}`] : []),
-      ...files,
+      ...(await asArguments(workspace, request, files)),
     ];
     const command = {
       argv,
@@ -61,10 +51,14 @@ export const nodeTest: Runner = {
     };
     return runAndRead(workspace, request, command, async (execution) => {
       // A project's plain script of assertions passes by exiting 0. A proof must have named tests.
-      const tests = (await reporter.read()).filter(
-        ({ names }) => request.suite || names[0] !== "(exits with status 0)",
-      );
-      return { tests, coverage: await coverage.read(), output: narrate(tests, execution) };
+      const report = await reporter.read();
+      const tests = report.tests.filter(({ names }) => request.suite || names[0] !== "(exits with status 0)");
+      return {
+        tests,
+        complete: report.complete && tests.length > 0,
+        coverage: await coverage.read(),
+        output: narrate(tests, execution),
+      };
     });
   },
 };
@@ -82,20 +76,18 @@ async function usesTypeScript(workspace: Workspace, request: RunRequest, files: 
   return /\.[cm]?tsx?["']/.test(source) || (await foldersWith(workspace, request.dir, ["tsconfig.json"])).length > 0;
 }
 
-/** Node 20 leaves patterns to the shell. */
-function expand(project: Project, dir: string, targets: string[]): string[] {
-  const files = (project.filesByPackage(script, npm.manifests).get(dir) ?? []).map((file) => posix.relative(dir, file));
-  return targets.flatMap((target) => {
-    const matches = picomatch(posix.normalize(target));
-    const found = files.filter((file) => matches(file));
-    return found.length > 0 ? found.map((file) => `./${file}`) : [target];
-  });
+/** From Node 21 each file is a pattern, in which a folder such as `[id]` would match nothing. */
+async function asArguments(workspace: Workspace, { dir, signal }: RunRequest, files: string[]): Promise<string[]> {
+  if (!files.some((file) => file.startsWith("./") && file.includes("["))) return files;
+  const { stdout } = await workspace.run({ argv: ["node", "--version"], cwd: dir, timeoutMs: 60_000, signal });
+  if (Number.parseInt(stdout.slice(1), 10) < 21) return files;
+  return files.map((file) => (file.startsWith("./") ? file.replaceAll("[", "[[]") : file));
 }
 
 /** Tests written for `node:test` in a package that no test script covers. */
 function unscripted(project: Project) {
   const isScripted = (dir: string) =>
-    stepsOf(project.text(`${dir}/package.json`)).some(({ command }) => !isPlaceholder(command));
+    stepsOf(project.text(`${dir}/package.json`)).some(({ command }) => purposeOf(command) === "test");
   return [...project.filesByPackage(testFile, npm.manifests)].flatMap(([dir, files]) => {
     if (upFrom(dir).some(isScripted)) return [];
     const targets = files

@@ -18,6 +18,8 @@ export interface Project {
   filesByPackage(pattern: RegExp, manifests: string[]): Map<string, string[]>;
   /** Whether this path is installed, such as `node_modules/jest`, in `dir` or above it. */
   installed(dir: string, path: string): boolean;
+  /** The nearest of these paths that is installed there, relative to the repository. */
+  nearestInstalled(dir: string, paths: string[]): string | undefined;
   hasProgram(name: string): boolean;
   activeVirtualenv?: string;
 }
@@ -51,7 +53,11 @@ export function projectOf(snapshot: Snapshot): Project {
       groups.set(key, group);
       return group;
     },
-    installed: (dir, path) => upFrom(dir).some((folder) => existsSync(join(root, folder, path))),
+    installed: (dir, path) => project.nearestInstalled(dir, [path]) !== undefined,
+    nearestInstalled: (dir, paths) =>
+      upFrom(dir)
+        .flatMap((folder) => paths.map((path) => posix.join(folder, path)))
+        .find((path) => existsSync(join(root, path))),
     hasProgram: (name) => programs?.includes(name) ?? findProgram(name, hostPath()) !== undefined,
     activeVirtualenv: snapshot.installed ? undefined : process.env.VIRTUAL_ENV,
   };
@@ -82,7 +88,7 @@ export async function textOf(workspace: Workspace, path: string): Promise<string
 export function parseObject<T extends object>(text: string): Partial<T> | undefined {
   try {
     const value = JSON.parse(text.replace(/^\uFEFF/, ""));
-    return typeof value === "object" && value !== null ? value : undefined;
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
   } catch {
     return undefined;
   }

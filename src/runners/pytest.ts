@@ -1,5 +1,5 @@
 import { hasPytest, python, pythonTests, runPython, usesPytest } from "./python.js";
-import { fileArguments } from "./results.js";
+import { fileArguments, wholeFile } from "./results.js";
 import type { Runner } from "./types.js";
 
 export const pytest: Runner = {
@@ -21,7 +21,8 @@ export const pytest: Runner = {
   async run(workspace, request) {
     const options = ["-p", "redhanded_report", "-q", "--tb=short", "--maxfail=0", "--continue-on-collection-errors"];
     const run = await runPython(workspace, request, ["-m", "pytest", ...options, ...(fileArguments(request) ?? [])]);
-    return /: No module named pytest$/m.test(run.output)
+    const hasTests = run.kind === "finished" && run.tests.some(({ name }) => name !== wholeFile);
+    return !hasTests && /: No module named pytest$/m.test(run.output)
       ? { kind: "unavailable", reason: "pytest is not installed", output: run.output }
       : run;
   },

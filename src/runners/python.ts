@@ -33,8 +33,11 @@ export function usesPytest(project: Project, dir: string): boolean {
 
 /** Whether the Python that commands would get has pytest. */
 export function hasPytest(project: Project, dir: string): boolean {
-  const virtualenv = [".venv", "venv", "env"].find((name) => project.installed(dir, `${name}/pyvenv.cfg`));
-  if (virtualenv) return project.installed(dir, `${virtualenv}/bin/pytest`);
+  const marker = project.nearestInstalled(
+    dir,
+    [".venv", "venv", "env"].map((name) => `${name}/pyvenv.cfg`),
+  );
+  if (marker) return project.installed(".", posix.join(marker, "../bin/pytest"));
   const active = project.activeVirtualenv;
   return active ? existsSync(join(active, "bin/pytest")) : project.hasProgram("pytest");
 }
@@ -52,12 +55,12 @@ export async function runPython(workspace: Workspace, request: RunRequest, args:
     ...(request.coverage?.endsWith(".py") && { REDHANDED_COVER: posix.join(workspace.root, request.coverage) }),
   };
   return runAndRead(workspace, request, { argv: ["python3", ...args], env }, async (execution) => {
-    const tests = await reporter.read();
+    const { tests, complete } = await reporter.read();
     if (tests.length === 0 && /ImportError while loading conftest|No module named pytest/.test(execution.stderr)) {
-      return { tests: [failedFile(".", execution.stderr)] };
+      return { tests: [failedFile(".", execution.stderr)], complete: true };
     }
     const coverage = coverageSchema.safeParse(parseObject(await textOf(workspace, measured))).data;
-    return { tests, coverage, output: args.includes("pytest") ? undefined : narrate(tests, execution) };
+    return { tests, complete, coverage, output: args.includes("pytest") ? undefined : narrate(tests, execution) };
   });
 }
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { describeEnding, shorten } from "../sandbox/output.js";
+import { megabyte } from "../contract/bounds.js";
+import { describeEnding, shorten, withoutRoot } from "../sandbox/output.js";
 import type { Command, Execution, Workspace } from "../sandbox/types.js";
 import { causeOf } from "./cause.js";
 import type { Coverage, RunRequest, TestResult, TestRun } from "./types.js";
@@ -15,32 +16,54 @@ export interface Reported extends Pick<TestResult, "outcome" | "message" | "expe
 
 export interface Report {
   tests: Reported[];
+  /** The runner was seen to reach its end. Otherwise tests may be missing, and the run counts as a crash. */
+  complete: boolean;
   coverage?: Coverage;
   /** For people. By default, all that the command printed. */
   output?: string;
 }
 
+export interface RunnerCommand extends Pick<Command, "argv" | "cwd" | "env" | "readable"> {
+  /** Its results are read from what it prints, so none of that may be cut. */
+  printsReport?: boolean;
+}
+
+const largestPrintedReport = 128 * megabyte;
+
 /** Runs a runner's command, and turns what `read` makes of it into a `TestRun`. */
 export async function runAndRead(
   workspace: Workspace,
   request: RunRequest,
-  command: Pick<Command, "argv" | "cwd" | "env" | "readable">,
+  { printsReport, ...command }: RunnerCommand,
   read: (execution: Execution) => Promise<Report> | Report,
 ): Promise<TestRun> {
-  const { dir, timeoutMs, frozen, signal } = request;
-  const execution = await workspace.run({ cwd: dir, timeoutMs, frozen, signal, ...command });
+  const { dir, timeoutMs, frozen, signal, only } = request;
+  // The workspace's own cache outlasts a reset, and what a test leaves must not reach the next run.
+  const env = { XDG_CACHE_HOME: `${workspace.scratch}/cache`, ...command.env };
+  const limits = printsReport ? { outputBytes: largestPrintedReport } : undefined;
+  const execution = await workspace.run({ cwd: dir, timeoutMs, frozen, signal, limits, ...command, env });
   if (execution.kind === "missing")
     return { kind: "unavailable", reason: `${execution.program} is not installed`, output: "" };
-  const tidy = (text: string, limit: number) =>
-    shorten(text.replaceAll(`file://${workspace.root}/`, "").replaceAll(`${workspace.root}/`, ""), limit);
+  const tidy = (text: string, limit: number) => shorten(withoutRoot(text, workspace.root), limit);
   const printed = `${execution.stdout}\n${execution.stderr}`;
   if (execution.kind === "timed-out")
     return { kind: "timed-out", limitMs: execution.limitMs, output: tidy(printed, 6000) };
   const reason = `the runner ${describeEnding(execution)}`;
   if (execution.kind === "killed") return { kind: "crashed", reason, output: tidy(printed, 6000) };
+  if (printsReport && execution.truncated) {
+    const reason = `the runner printed more than ${largestPrintedReport / megabyte} MB`;
+    return { kind: "unavailable", reason, output: tidy(printed, 6000) };
+  }
 
   const report = await read(execution);
   const output = tidy(report.output ?? printed, 6000);
+  if (report.tests.length === 0) {
+    if (!report.complete || !only) return { kind: "crashed", reason: `${reason} and ran no test`, output };
+    // A crash can prove a bug, so a name that selected nothing must not look like one.
+    report.tests.push({ file: fileArguments(request)?.[0] ?? ".", names: [only], outcome: "skipped" });
+  }
+  if (!report.complete && !report.tests.some(({ crashed }) => crashed))
+    report.tests.push(failedFile(".", `${reason} before the end of its report\n${printed}`, true));
   const broken = report.tests.find(({ names }) => names.length === 0);
   if (
     broken &&
@@ -50,7 +73,6 @@ export async function runAndRead(
     if (broken.crashed) return { kind: "crashed", reason: "the test's process died", output };
     return { kind: "did-not-load", cause: causeOf(`${broken.message}\n${output}`), output };
   }
-  if (report.tests.length === 0) return { kind: "crashed", reason: `${reason} and ran no test`, output };
 
   const seen = new Map<string, number>();
   const tests = report.tests.map(({ names, outcome, message = "", expected, actual, ...reported }): TestResult => {
@@ -72,6 +94,21 @@ export const wholeFile = "(the file as a whole)";
 
 export function failedFile(file: string, message: string, crashed = false): Reported {
   return { file, names: [], outcome: "failed", message, crashed };
+}
+
+/** The groups `actual` and `expected` of a pattern. It sees only the start of a message, so it may backtrack. */
+export function valuesIn(message: string | undefined, pattern: RegExp): Pick<Reported, "expected" | "actual"> {
+  const start = message && message.length > 3000 ? message.slice(0, message.lastIndexOf("\n", 3000) + 1) : message;
+  const { expected, actual } = pattern.exec(start ?? "")?.groups ?? {};
+  return { expected, actual };
+}
+
+/** Drops the lines of a stack trace that are the runner's own. */
+export function withoutFrames(message: string, foreign: RegExp): string {
+  return message
+    .split("\n")
+    .filter((line) => !(/^\s+at /.test(line) && foreign.test(line)))
+    .join("\n");
 }
 
 /** A readable account, for runners whose own output is replaced by our reporter. */

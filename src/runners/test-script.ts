@@ -1,7 +1,6 @@
-import { posix } from "node:path";
-import type { Workspace } from "../sandbox/types.js";
-import { foldersWith, type Project, parseObject, textOf, upFrom } from "./project.js";
-import type { Invocation, Runner, RunRequest } from "./types.js";
+import { readArguments } from "./options.js";
+import { parseObject } from "./project.js";
+import type { Invocation } from "./types.js";
 
 /** One command of a package's `test` script. `runner` is set when it calls a runner that we can read. */
 export interface Step {
@@ -10,126 +9,139 @@ export interface Step {
   invocation: Invocation;
 }
 
-/** The commands that `npm test` would run, with the scripts that it calls written out. */
+/** Scripts that call one another deeper than this, or that are longer, are left to the shell. */
+const most = { depth: 100, characters: 32_000 };
+
+/** The commands that `npm test` would run, once each, with the scripts that it calls written out. */
 export function stepsOf(manifest: string): Step[] {
-  const scripts = parseObject<{ scripts: Record<string, unknown> }>(manifest)?.scripts ?? {};
-  const expanded = new Set<string>();
-  function expand(name: string): string[] {
+  const scripts: Record<string, unknown> = Object(parseObject<{ scripts: unknown }>(manifest)?.scripts);
+  const written = new Map<string, string[]>();
+
+  function called(name: string, args: string, depth: number): string[] {
+    const own = commandsOf(name, depth).map((command, index, all) =>
+      index === all.length - 1 ? command + args : command,
+    );
+    return own.length === 0 ? [] : [...commandsOf(`pre${name}`, depth), ...own, ...commandsOf(`post${name}`, depth)];
+  }
+
+  function commandsOf(name: string, depth: number): string[] {
     const script = scripts[name];
-    if (typeof script !== "string" || expanded.has(name)) return [];
-    expanded.add(name);
-    // Its commands depend on one another through the shell, so it can only run whole.
-    if (/(^|[;&]\s*)(cd|export|for|if|source)\s/.test(script)) return [...expand(`pre${name}`), script];
-    const commands = (script.match(/(?:"[^"]*"|'[^']*'|\\.|(?<!&)&(?!&)|[^&;"'])+/g) ?? []).flatMap((text) => {
-      const [, called = "", rest = ""] =
-        /^\s*(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)(?: --(?= ))?(.*)$/.exec(text) ?? [];
-      if (!Object.hasOwn(scripts, called) || /--workspaces?\b| -w/.test(rest)) return text.trim() || [];
-      return expand(called).map((command, index, all) =>
-        index === all.length - 1 ? command + rest.trimEnd() : command,
-      );
-    });
-    return [...expand(`pre${name}`), ...commands];
+    if (typeof script !== "string" || written.has(name)) return written.get(name) ?? [];
+    // A script that calls itself finds nothing.
+    written.set(name, []);
+    const parts = partsOf(script);
+    // Commands that depend on one another through the shell can only run whole.
+    const runsWhole = depth > most.depth || parts.some((part) => /^(cd|export|for|if|source)\s/.test(part));
+    const commands = runsWhole
+      ? [script]
+      : parts.flatMap((part) => {
+          const call = scriptCall(part);
+          return call && Object.hasOwn(scripts, call.name) ? called(call.name, call.args, depth + 1) : [part];
+        });
+    written.set(name, [...new Set(commands)]);
+    return commandsOf(name, depth);
   }
 
   const builds: string[] = [];
-  return expand("test").map((command) => {
+  return [...new Set(called("test", "", 0))].map((command) => {
     const step = readStep(command, [...builds]);
-    if (!step.runner && isBuild(command)) builds.push(command);
+    if (!step.runner && purposeOf(command) === "build") builds.push(command);
     return step;
   });
 }
 
-export function isBuild(command: string): boolean {
-  return (
-    /^(npx )?(tsc|babel|rollup|esbuild|tsup|tsdown|swc|webpack|vite build|node \S*build\S*)(\s|$)/.test(command) &&
-    !/--noEmit/.test(command)
-  );
+/** `other` is a linter, a cleaner, a placeholder, or a call of each package's own script, which is found by itself. */
+export function purposeOf(command: string): "test" | "build" | "other" {
+  const purposes = partsOf(command).map((part) => {
+    const words = wordsOf(part);
+    const bare = words.slice(words.findIndex((word) => !prefix.test(word))).join(" ");
+    if (builder.test(bare) && !bare.includes("--noEmit")) return "build";
+    return notTests.test(bare) || callsWorkspaces(bare) ? "other" : "test";
+  });
+  return (["test", "build"] as const).find((purpose) => purposes.includes(purpose)) ?? "other";
 }
 
-const takesValue =
-  /^(-[rRutscgfip]|--(require|import|loader|experimental-loader|conditions|reporters?|reporter-options?|test-reporter|test-reporter-destination|test-concurrency|test-timeout|test-name-pattern|ui|timeout|slow|config|file|extension|ignore|exclude|grep|fgrep|env|environment|root|rootDir|dir|project|selectProjects|maxWorkers|testTimeout|testPathPatterns?|pool|retries|globals|node-option|outputFile|mode))$/;
-/** We choose how results are reported, and every test must run, once. */
-const overridden =
-  /^(-[Rwb]|--(reporters?|reporter-options?|test-reporter.*|outputFile.*|watch.*|bail|(experimental-test-)?coverage.*|test-coverage.*|parallel|test|run|json))(=|$)/;
+const prefix = /^(\w+=|(cross-env|env|npx)$)/;
+const builder =
+  /^(tsc|babel|rollup|esbuild|tsup|tsdown|swc|webpack|vite build|node (?!\S*\btests?[/.])(?!\S*\.spec\.)(?=\S*build)\S+)(\s|$)/;
+const notTests =
+  /^(echo|exit|true|:|cd|export|eslint|xo|standard|semistandard|prettier|biome|oxlint|jshint|jscs|tslint|tsc|tsd|rimraf|rm|turbo|lerna|nx|codecov|coveralls|npm audit|(nyc|c8) (report|check-coverage))(\s|$)/;
+
+function callsWorkspaces(command: string): boolean {
+  const [own = ""] = command.split(/ -- |(?<=^\w+) (?:exec|dlx) /, 1);
+  if (/^yarn /.test(own)) return /^yarn workspaces? /.test(own);
+  return /^p?npm /.test(own) && / (--workspaces?|-ws?|-r|--recursive|--filter|-F)([ =]|$)/.test(own);
+}
+
+/** The script that a command calls, and the arguments that reach it, with a space before them. */
+function scriptCall(command: string): { name: string; args: string } | undefined {
+  const [, manager, name, rest = ""] =
+    /^(npm|pnpm|yarn|node --run)(?: -s| --silent)?(?: run(?:-script)?)?(?: -s| --silent| --if-present)* ([\w:.-]+)( .*|)$/.exec(
+      command,
+    ) ?? [];
+  if (!name || callsWorkspaces(command)) return undefined;
+  const [, before = "", after = ""] = /^(.*?)(?: --( .*|))?$/.exec(rest) ?? [];
+  // npm keeps the options before `--` for itself.
+  return { name, args: (manager === "npm" ? before.replace(/ -\S+/g, "") : before) + after };
+}
+
+/** Split at `&&` and `;`. */
+function partsOf(script: string): string[] {
+  if (script.length > most.characters) return [script];
+  const parts = script.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|(?<!&)&(?!&)|[^&;"'])+/g) ?? [];
+  return parts.map((part) => part.trim()).filter(Boolean);
+}
+
+function wordsOf(command: string): string[] {
+  if (command.length > most.characters) return [];
+  const words = command.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'])+/g) ?? [];
+  const unquote = (_: string, double?: string, single?: string, escaped = "") =>
+    double?.replace(/\\(["\\$`])/g, "$1") ?? single ?? escaped;
+  return words.map((word) => word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/g, unquote));
+}
 
 function readStep(command: string, builds: string[]): Step {
-  const words = (command.match(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'])+/g) ?? []).map((word) =>
-    word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, "$1$2$3"),
-  );
-  const invocation: Invocation = { options: [], targets: [], env: {}, builds };
-  const at = words.findIndex((word, index) => runnerIn(word, words.slice(index + 1)));
-  const runner = runnerIn(words[at] ?? "", words.slice(at + 1));
-  const before = words.slice(0, at);
-  const isWrapped =
-    before.length === 0 || /^(\w+=|(cross-env|env|npx|nyc|c8|istanbul|node|pnpm|yarn)$)/.test(before[0] ?? "");
-  if (!runner || !isWrapped || /[|<>`$]/.test(command.replace(/'[^']*'/g, ""))) return { command, invocation };
+  const whole = { command, invocation: { options: [], targets: [], env: {}, builds } };
+  const words = wordsOf(command);
+  const testFlag = words.lastIndexOf("--test");
+  const at = words.findIndex((word, index) => runnerIn(word, index < testFlag));
+  const runner = runnerIn(words[at] ?? "", at < testFlag);
+  const env = runner && environmentOf(words.slice(0, at));
+  if (!runner || !env) return whole;
+  const unquoted = command.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/g, (text) => (/^".*[$`]/.test(text) ? "$" : ""));
+  if (/[|<>`$&;]/.test(unquoted)) return whole;
 
-  for (const word of before) {
-    const [, name, value = ""] = /^(\w+)=(.*)$/.exec(word) ?? [];
-    if (name) invocation.env[name] = value;
-    else if (before.includes("node") && word.startsWith("--experimental-"))
-      invocation.env.NODE_OPTIONS = `${invocation.env.NODE_OPTIONS ?? ""} ${word}`.trim();
-  }
-  if (words[at] === "tsx") invocation.options.push("--import", "tsx");
   const rest = words
     .slice(at + 1)
     .filter((word, index) => word !== "--" && !(index === 0 && runner === "vitest" && /^(run|watch)$/.test(word)));
-  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    const hasValue =
-      takesValue.test(word) &&
-      !(runner === "jest" && /^-[iu]$/.test(word)) &&
-      !(runner === "vitest" && word === "--globals");
-    const option = hasValue ? [word, ...rest.splice(0, 1)] : [word];
-    if (!word.startsWith("-")) invocation.targets.push(word);
-    else if (!overridden.test(word)) invocation.options.push(...option);
-  }
-  return { command, runner, invocation };
+  // After the name of a script, `--test` is that script's own option.
+  if (runner === "node-test" && readArguments(runner, words.slice(at + 1, testFlag)).targets.length > 0) return whole;
+  const { options, targets } = readArguments(runner, rest);
+  if (words[at] === "tsx") options.unshift("--import", "tsx");
+  return { command, runner, invocation: { options, targets, env, builds } };
 }
 
-function runnerIn(word: string, after: string[]): string | undefined {
-  if (/^(node|tsx)$/.test(word) && after.includes("--test")) return "node-test";
+/** The variables that the words before a runner amount to. Undefined when they do more than start it. */
+function environmentOf(words: string[]): Record<string, string> | undefined {
+  const env: Record<string, string> = {};
+  for (const word of words) {
+    const [, name, value = ""] = /^(\w+)=(.*)$/.exec(word) ?? [];
+    if (name) env[name] = value;
+  }
+  const [wrapper, ...rest] = words.filter((word) => !prefix.test(word));
+  if (wrapper === undefined || /^(-|(nyc|c8|istanbul)$)/.test(wrapper)) return env;
+  if (/^(pnpm|yarn)$/.test(wrapper) && rest.every((word) => /^(exec|run|-s|--silent)$/.test(word))) return env;
+  if (!/^(node|pnpm|yarn)$/.test(wrapper) || (wrapper !== "node" && rest.shift() !== "node")) return undefined;
+
+  const { options, targets } = readArguments("node-test", rest);
+  const isAllowed = (word: string) => !word.startsWith("-") || process.allowedNodeEnvironmentFlags.has(word);
+  if (targets.length > 0 || !options.every(isAllowed)) return undefined;
+  const quoted = options.map((word) => (/[\s"]/.test(word) ? JSON.stringify(word) : word));
+  return quoted.length > 0 ? { ...env, NODE_OPTIONS: [env.NODE_OPTIONS ?? [], quoted].flat().join(" ") } : env;
+}
+
+function runnerIn(word: string, hasTestFlag: boolean): string | undefined {
+  if (/^(node|tsx)$/.test(word) && hasTestFlag) return "node-test";
+  if (/[/.]/.test(word) && !word.includes("node_modules/")) return undefined;
   return /(?:^|\/)_?(vitest|jest|mocha)(\.[cm]?js)?$/.exec(word)?.[1];
-}
-
-/** How the project calls this runner. A proof takes the options from the nearest test script that does. */
-export async function invocationFor(
-  workspace: Workspace,
-  runner: string,
-  { suite, dir }: RunRequest,
-): Promise<Invocation & { dir: string }> {
-  const none = { options: [], targets: [], env: {}, builds: [] };
-  if (suite) return { ...(suite.invocation ?? none), dir };
-  for (const folder of await foldersWith(workspace, dir, ["package.json"])) {
-    const step = stepsOf(await textOf(workspace, posix.join(folder, "package.json"))).find(
-      (step) => step.runner === runner,
-    );
-    if (step) return { ...step.invocation, dir: folder };
-  }
-  return { ...none, dir };
-}
-
-/** The parts of a runner that are the same for each one that npm installs. */
-export function npmRunner(id: string): Pick<Runner, "id" | "extensions" | "manifests" | "fit" | "suites"> {
-  const calls = (project: Project, dir: string) =>
-    stepsOf(project.text(`${dir}/package.json`)).filter(({ runner }) => runner === id);
-  const declares = (project: Project, dir: string) => project.text(`${dir}/package.json`).includes(`"${id}":`);
-  return {
-    id,
-    extensions: /\.([cm]?[jt]sx?|vue|svelte)$/,
-    manifests: ["package.json"],
-    fit(project, dir) {
-      if (!project.installed(dir, `node_modules/${id}`)) return undefined;
-      const deciding = upFrom(dir).find((folder) =>
-        stepsOf(project.text(`${folder}/package.json`)).some(({ runner }) => runner),
-      );
-      const isOwn = deciding
-        ? calls(project, deciding).length > 0
-        : upFrom(dir).some((folder) => declares(project, folder));
-      return isOwn ? "own" : "spare";
-    },
-    suites: (project) =>
-      project
-        .packages(["package.json"])
-        .flatMap((dir) => calls(project, dir).map(({ command, invocation }) => ({ dir, command, invocation }))),
-  };
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { textOf } from "./project.js";
-import { failedFile, narrate, type Reported, runAndRead } from "./results.js";
+import type { Execution, Workspace } from "../sandbox/types.js";
+import { parseObject, textOf, upFrom } from "./project.js";
+import { failedFile, narrate, type Report, type Reported, runAndRead } from "./results.js";
 import type { Runner } from "./types.js";
 
 export const tsc: Runner = {
@@ -21,7 +22,12 @@ export const tsc: Runner = {
     const hasConfig = await workspace.read(posix.join(dir, "tsconfig.json"));
     const config = {
       ...(hasConfig && { extends: "./tsconfig.json" }),
-      compilerOptions: { ...(!hasConfig && defaults), ...overrides, rootDir: workspace.root },
+      compilerOptions: {
+        ...(!hasConfig && defaults),
+        ...overrides,
+        ...(await newerOverrides(workspace, dir)),
+        rootDir: workspace.root,
+      },
       files: [posix.relative(dir, file), canary],
       include: ["*.d.ts", "src/**/*.d.ts", "types/**/*.d.ts", "typings/**/*.d.ts"],
     };
@@ -30,30 +36,40 @@ export const tsc: Runner = {
     const declarations = await declarationsIn(file, await textOf(workspace, file));
 
     const argv = ["tsc", "--project", "tsconfig.redhanded.json", "--pretty", "false"];
-    return runAndRead(workspace, request, { argv }, (execution) => {
-      const own = posix.relative(dir, file);
-      const all = [...execution.stdout.matchAll(/^(.+)\((\d+),\d+\): error .*(?:\n .*)*/gm)].map(
-        ([text, path, line]) => ({ text, path, line: Number(line) }),
-      );
-      const diagnostics = all.filter(({ path }) => path === own);
-      const tests = declarations.map(({ name, first, last }): Reported => {
-        const found = diagnostics.filter(({ line }) => line >= first && line <= last);
-        return {
-          file: own,
-          names: [name],
-          outcome: found.length > 0 ? "failed" : "passed",
-          message: found.map(({ text }) => text).join("\n"),
-        };
-      });
-      const stray = diagnostics.some(
-        ({ line }) => !declarations.some(({ first, last }) => line >= first && line <= last),
-      );
-      const output = execution.stdout.replace(/^redhanded-canary.*\n/m, "");
-      if (stray || !all.some(({ path }) => path === canary)) return { tests: [failedFile(own, output)], output };
-      return { tests, output: narrate(tests, { ...execution, stdout: "" }) };
+    return runAndRead(workspace, request, { argv, printsReport: true }, (execution) => {
+      const report = readDiagnostics(execution, posix.relative(dir, file), declarations);
+      return { ...report, output: report.output ?? narrate(report.tests, { ...execution, stdout: "" }) };
     });
   },
 };
+
+interface Declaration {
+  name: string;
+  first: number;
+  last: number;
+}
+
+/** A declaration passes for want of a diagnostic, so that counts only when tsc checked types and ended in order. */
+export function readDiagnostics(execution: Execution, file: string, declarations: Declaration[]): Report {
+  const all = execution.stdout.split(/\n(?! )/).flatMap((text) => {
+    const [, path, line] = /^(.+?)\((\d+),\d+\): error /.exec(text) ?? [];
+    return path ? [{ text, path, line: Number(line) }] : [];
+  });
+  const diagnostics = all.filter(({ path }) => path === file);
+  const holds = ({ first, last }: Declaration, line: number) => line >= first && line <= last;
+  const stray = diagnostics.some(({ line }) => !declarations.some((declaration) => holds(declaration, line)));
+  const ended = execution.kind === "exited" && [1, 2].includes(execution.code);
+  if (stray || !ended || !all.some(({ path }) => path === canary)) {
+    const output = `${execution.stdout.replace(/^redhanded-canary.*\n/m, "")}${execution.stderr}`;
+    return { tests: [failedFile(file, output)], complete: true, output };
+  }
+  const tests = declarations.map((declaration): Reported => {
+    const found = diagnostics.filter(({ line }) => holds(declaration, line));
+    const message = found.map(({ text }) => text).join("\n");
+    return { file, names: [declaration.name], outcome: found.length > 0 ? "failed" : "passed", message };
+  });
+  return { tests, complete: true };
+}
 
 /** Always has a type error. After a syntax or configuration error tsc checks no types, and this is how we know. */
 const canary = "redhanded-canary.ts";
@@ -63,14 +79,27 @@ const overrides = {
   skipLibCheck: true,
   emitDeclarationOnly: false,
   composite: false,
+  declaration: false,
+  declarationMap: false,
+  declarationDir: null,
   incremental: false,
   tsBuildInfoFile: null,
   noUnusedLocals: false,
   noUnusedParameters: false,
 };
 
+/** An option that the project's compiler does not know is an error. */
+async function newerOverrides(workspace: Workspace, dir: string) {
+  const manifests = await Promise.all(
+    upFrom(dir).map((folder) => textOf(workspace, `${folder}/node_modules/typescript/package.json`)),
+  );
+  const { version } = parseObject<{ version: string }>(manifests.find(Boolean) ?? "") ?? {};
+  const [major = 0, minor = 0] = String(version).split(".").map(Number);
+  return major > 5 || (major === 5 && minor >= 5) ? { isolatedDeclarations: false } : {};
+}
+
 /** The named top-level declarations. Each owns the comments above it, where a `@ts-expect-error` may be. */
-async function declarationsIn(file: string, source: string) {
+async function declarationsIn(file: string, source: string): Promise<Declaration[]> {
   const { parseSync } = await import("oxc-parser");
   const lineAt = (offset: number) => source.slice(0, offset).split("\n").length;
   return parseSync(file, source).program.body.flatMap((statement, index, body) => {

@@ -67,6 +67,8 @@ export interface RunRequest {
   suite?: Suite;
   /** The one test to run. */
   only?: string;
+  /** Another test of the file, which must not run with it however alike their names are. */
+  except?: string;
   /** The source file to measure, relative to the repository. */
   coverage?: string;
   frozen?: string[];

@@ -1,8 +1,10 @@
+import { stripVTControlCharacters } from "node:util";
+import { succeeded } from "../sandbox/output.js";
 import { readJestReport } from "./jest-report.js";
 import { fullNamePattern } from "./names.js";
+import { invocationFor, npmRunner } from "./npm.js";
 import { textOf } from "./project.js";
 import { failedFile, fileArguments, narrate, runAndRead } from "./results.js";
-import { invocationFor, npmRunner } from "./test-script.js";
 import type { Runner } from "./types.js";
 
 export const vitest: Runner = {
@@ -20,15 +22,16 @@ export const vitest: Runner = {
     const argv = [
       ...["vitest", "run", ...(fileArguments(request) ?? targets), ...options],
       ...["--reporter=json", "--reporter=dot", `--outputFile.json=${report}`, "--coverage.enabled=false", "--bail=0"],
-      ...(request.only ? [`--testNamePattern=${fullNamePattern(request.only)}`] : []),
+      ...(request.only ? [`--testNamePattern=${fullNamePattern(request.only, request.except)}`] : []),
     ];
     return runAndRead(workspace, request, { argv, env }, async (execution) => {
-      const tests = readJestReport(await textOf(workspace, report));
-      if (tests.length === 0) return { tests };
+      const { tests, complete } = readJestReport(await textOf(workspace, report));
       // The JSON report leaves out errors thrown outside a test, though they fail the run.
-      const unhandled = /Unhandled Errors?.*/s.exec(execution.stderr)?.[0];
-      if (unhandled) tests.push(failedFile(".", unhandled, true));
-      return { tests, output: narrate(tests, { ...execution, stdout: "", stderr: "" }) };
+      const unhandled = /⎯ Unhandled Errors? ⎯.*/s.exec(stripVTControlCharacters(execution.stderr))?.[0];
+      if (unhandled && !succeeded(execution)) tests.push(failedFile(".", unhandled, true));
+      const hasTests = tests.some(({ names }) => names.length > 0);
+      const output = narrate(tests, hasTests ? { ...execution, stdout: "", stderr: "" } : execution);
+      return { tests, complete, output };
     });
   },
 };

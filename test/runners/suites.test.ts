@@ -85,3 +85,60 @@ test("exit 0 with no test run is a failure", async () => {
   const run = await runOnlySuite({ "package.json": manifest({ test: "node --test" }) });
   expect(run).toMatchObject({ kind: "crashed", reason: "the runner exited with status 0 and ran no test" });
 });
+
+test.each([
+  [
+    "jest --testEnvironment node -w 2 --bail 1 --coverageDirectory out src",
+    ["--testEnvironment", "node", "-w", "2"],
+    ["src"],
+  ],
+  [
+    "jest --run-in-band src --testPathIgnorePatterns a b --watchAll false",
+    ["--run-in-band", "--testPathIgnorePatterns", "a", "b"],
+    ["src"],
+  ],
+  ["vitest --bail 1 --globals src --retry 2", ["--globals", "--retry", "2"], ["src"]],
+  ["mocha -c test -p -j 2", ["-c"], ["test"]],
+  ["node --env-file .env --test a.js", ["--env-file", ".env"], ["a.js"]],
+])("tells values from targets in %s", (script, options, targets) => {
+  expect(stepsOf(manifest({ test: script }))[0].invocation).toMatchObject({ options, targets });
+});
+
+test("Node's options before a runner are kept", () => {
+  const [{ invocation }] = stepsOf(manifest({ test: "node -r ./a.js --no-warnings node_modules/.bin/jest" }));
+  expect(invocation.env).toEqual({ NODE_OPTIONS: "-r ./a.js --no-warnings" });
+});
+
+test.each<[Record<string, string>, string[]]>([
+  [
+    { test: "npm run a --silent -- x && npm run a -- y", a: "jest", posttest: "mocha" },
+    ["jest: jest x", "jest: jest y", "mocha: mocha"],
+  ],
+  [{ test: "tsc && cd dist && node t.js" }, ["script: tsc && cd dist && node t.js"]],
+  [{ test: "jest && cd e2e && jest" }, ["script: jest && cd e2e && jest"]],
+  [{ test: "node scripts/jest.js" }, ["script: node scripts/jest.js"]],
+  [{ test: "node test/build.js" }, ["script: node test/build.js"]],
+  [{ test: "yarn tape -r esm test-r.js && pnpm -r test" }, ["script: yarn tape -r esm test-r.js"]],
+  [{ test: "cross-env A=1 babel src && jest" }, ["jest: cross-env A=1 babel src, jest"]],
+  [{ test: "vitest run test/*.js" }, ["vitest: vitest run test/*.js, ./test/a.js"]],
+  [{ test: "eslint ." }, ["node-test: node --test, ./test/a.js"]],
+])("finds the suites of %j", async (scripts, expected) => {
+  const suites = detectSuites(
+    await snapshotOf({ "package.json": manifest(scripts), "test/a.js": 'require("node:test");' }),
+  );
+  const lines = suites.map(({ runner, command, invocation: { builds, targets } }) => {
+    return `${runner}: ${[...builds, command, ...targets.filter((target) => target.startsWith("./"))].join(", ")}`;
+  });
+  expect(lines).toEqual(expected);
+});
+
+test("TAP is believed over a title that says no tests ran, and its subtests end", async () => {
+  const tap = "# Subtest: a\n    ok 1 - no tests found\nok 1 - a\nok 2 # SKIP\nok 3 - b\n";
+  expect(await runOnlySuite({ "package.json": manifest({ test: "cat tap" }), tap })).toEqual([
+    ". > (unnamed): skipped",
+    ". > a > no tests found: passed",
+    ". > a: passed",
+    ". > b: passed",
+    ". > cat tap: passed",
+  ]);
+});

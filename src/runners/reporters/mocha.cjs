@@ -26,4 +26,5 @@ module.exports = function Reporter(runner) {
   runner.on("pass", (test) => record(entry(test, "passed")));
   runner.on("pending", (test) => record(entry(test, "skipped")));
   runner.on("fail", (test, error) => record({ ...entry(test, "failed"), ...describeError(error) }));
+  runner.on("end", () => record("end"));
 };

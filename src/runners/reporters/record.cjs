@@ -19,6 +19,6 @@ exports.describeError = (error) => {
   const isTruthTest = error.operator === "==" && error.expected === true;
   const compares = !isTruthTest && (error.expected !== undefined || error.actual !== undefined);
   // For these, `expected` is not a value that `actual` should equal.
-  if (!compares || /^(not|doesNot|throws|rejects|fail|!)/.test(error.operator ?? "")) return { message };
+  if (!compares || /^(not|doesNot|match|throws|rejects|fail|!)/.test(error.operator ?? "")) return { message };
   return { message, expected: inspect(error.expected, { depth: 6 }), actual: inspect(error.actual, { depth: 6 }) };
 };

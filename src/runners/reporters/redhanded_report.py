@@ -1,5 +1,6 @@
 """Reports each test as a line of JSON. It is a pytest plugin, and as a program it runs unittest."""
 
+import ast
 import atexit
 import dis
 import importlib
@@ -18,9 +19,28 @@ ONLY = os.environ.get("REDHANDED_ONLY")
 _open = open
 
 
-def record(file, names, outcome, **details):
+def append(entry):
     with _open(REPORT, "a", encoding="utf-8") as report:
-        report.write(json.dumps(dict(file=file, names=names, outcome=outcome, **details)) + "\n")
+        report.write(json.dumps(entry) + "\n")
+
+
+def record(file, names, outcome, **details):
+    append(dict(file=file, names=names, outcome=outcome, **details))
+
+
+def record_worst(file, names, parts):
+    """One result for a test, from those of its set-up, subtests and tear-down. Each part is (outcome, details)."""
+    if parts:
+        outcome, details = min(parts, key=lambda part: ["failed", "passed", "skipped"].index(part[0]))
+        record(file, names, outcome, **details)
+
+
+def header_lines(source):
+    """A signature runs when its module is imported, which says nothing of the function's body."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            first = min(part.lineno for part in [node] + node.decorator_list)
+            yield from range(first, max(node.body[0].lineno, node.lineno + 1))
 
 
 def measure(path):
@@ -52,10 +72,7 @@ def measure(path):
         sys.settrace(None)
         with _open(path, "rb") as file:
             source = file.read()
-        text = source.splitlines()
-        # A signature runs when its module is imported, which says nothing of the function's body.
-        header = re.compile(rb"\s*(@|class\s|(async\s+)?def\s)")
-        lines = {n for n in lines_of(compile(source, path, "exec")) if n <= len(text) and not header.match(text[n - 1])}
+        lines = lines_of(compile(source, path, "exec")) - set(header_lines(source))
         missed = sorted(lines - ran) if saw_everything else []
         with _open(REPORT + ".coverage", "w") as file:
             json.dump(dict(loaded=bool(ran) or not saw_everything, ran=sorted(lines & ran), missed=missed), file)
@@ -67,6 +84,7 @@ def measure(path):
 
 
 compared = {}
+running = {}
 
 
 def pytest_collection_modifyitems(items):
@@ -95,30 +113,59 @@ def pytest_assertrepr_compare(op, left, right):
 
 
 def pytest_runtest_logreport(report):
-    if report.passed and report.when != "call":
+    parts = running.setdefault(report.nodeid, [])
+    if report.outcome == "rerun":
+        parts.clear()
+    elif report.failed:
+        parts.append(("failed", dict(compared, message=report.longreprtext)))
+    elif report.skipped or report.when == "call":
+        parts.append(("skipped" if report.skipped else "passed", {}))
+    # A test whose xdist worker died is reported in no phase.
+    if report.when in ("setup", "call"):
         return
     file, _, rest = report.nodeid.partition("::")
     name, bracket, case = rest.partition("[")
     names = name.split("::")
     names[-1] += bracket + case
-    details = dict(compared, message=report.longreprtext) if report.failed else {}
-    record(os.path.join(ROOT, file), names, report.outcome if report.outcome != "rerun" else "skipped", **details)
+    record_worst(os.path.join(ROOT, file), names, running.pop(report.nodeid))
+
+
+def pytest_sessionfinish(exitstatus):
+    # All passed, some failed, or none was selected. Any other status is a run that was broken off.
+    if exitstatus in (0, 1, 5):
+        append("end")
+
+
+def values_in(error):
+    """The two sides of an assertEqual, where its message can be split only one way."""
+    line = re.sub(r"^\w+ differ: ", "", str(error).split("\n")[0][:3000])
+    sides = re.split(r" : | within \S+ (?:places|delta)", line)[0].split(" != ")
+    is_whole = all(side.count(quote) % 2 == 0 for side in sides for quote in "'\"")
+    return dict(actual=sides[0], expected=sides[1]) if len(sides) == 2 and is_whole else {}
 
 
 class Result(unittest.TestResult):
     def __init__(self, file):
         super().__init__()
         self.file = file
+        self.parts = []
 
     def note(self, test, outcome, error=None):
-        method = getattr(test, "_testMethodName", None)
         details = {}
         if error:
             details["message"] = self._exc_info_to_string(error, test)
-            values = re.match(r"(?:\w+ differ: )?(.+?) != (.+?)(?: : .*)?$", str(error[1]).split("\n")[0])
-            if values and issubclass(error[0], AssertionError):
-                details.update(actual=values.group(1), expected=values.group(2))
-        record(self.file, [type(test).__name__, method] if method else [str(test)], outcome, **details)
+            if issubclass(error[0], AssertionError):
+                details.update(values_in(error[1]))
+        if isinstance(test, unittest.TestCase):
+            self.parts.append((outcome, details))
+        else:
+            # The set-up or tear-down of a class or a module.
+            record(self.file, [str(test)], outcome, **details)
+
+    def stopTest(self, test):
+        super().stopTest(test)
+        record_worst(self.file, [type(test).__name__, test._testMethodName], self.parts)
+        self.parts = []
 
     def addSuccess(self, test):
         self.note(test, "passed")
@@ -129,13 +176,13 @@ class Result(unittest.TestResult):
     addError = addFailure
 
     def addSubTest(self, test, _subtest, error):
-        if error:
-            self.note(test, "failed", error)
+        self.note(test, "failed" if error else "passed", error)
 
     def addSkip(self, test, _reason):
         self.note(test, "skipped")
 
-    addExpectedFailure = addSkip
+    def addExpectedFailure(self, test, _error):
+        self.parts = [("skipped", {})]
 
     def addUnexpectedSuccess(self, test):
         self.note(test, "failed")
@@ -148,9 +195,12 @@ def import_file(file):
         folder, package = os.path.split(folder)
         name = package + "." + name
     sys.path.insert(0, folder)
-    # Two folders that are not packages may each have a test file of this name.
-    if "." not in name:
-        sys.modules.pop(name, None)
+    # Two folders may each have a test file, or a package of tests, of this name.
+    top = name.split(".")[0]
+    known = getattr(sys.modules.get(top), "__file__", None) or ""
+    if known not in (os.path.join(folder, top + ".py"), os.path.join(folder, top, "__init__.py")):
+        for loaded in [key for key in sys.modules if key.split(".")[0] == top]:
+            del sys.modules[loaded]
     return importlib.import_module(name)
 
 
@@ -167,6 +217,7 @@ def run_unittest(files):
             record(file, [], "failed", message=traceback.format_exc())
             continue
         tests.run(Result(file))
+    append("end")
 
 
 if COVER:
