@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
@@ -7,10 +7,11 @@ import type { RunHooks } from "../contract/options.js";
 import { version } from "../contract/package.js";
 import { tryLock } from "../repo/lock.js";
 import { readStored, writeStored } from "../repo/stored.js";
-import type { Project } from "../runners/project.js";
-import { findProgram, realPath, remove } from "../sandbox/files.js";
-import { cacheFolder } from "../sandbox/storage.js";
-import { hostPath } from "../sandbox/toolchains.js";
+import { type Project, parseObject } from "../runners/project.js";
+import { callEngine } from "../sandbox/container.js";
+import { findProgram, realPath, remove, textAt } from "../sandbox/files.js";
+import { cacheFolder, markUsed, staleBeside } from "../sandbox/storage.js";
+import { hostPath, versionChoices } from "../sandbox/toolchains.js";
 import type { Installed } from "./install.js";
 import { installers } from "./installers/index.js";
 import type { Tree } from "./tree.js";
@@ -27,7 +28,9 @@ export function fingerprintOf(tree: Tree, project: Project, confinement: string,
 
 function identityOf(program: string): unknown {
   const found = findProgram(program, hostPath());
-  return found && [realPath(found), statSync(found).mtimeMs];
+  // A version manager's shim is the same file whichever version it starts.
+  const choice = found && versionChoices.map((name) => process.env[name]);
+  return found && [realPath(found), statSync(found).mtimeMs, choice];
 }
 
 /** One fingerprint's place in the cache. Foreign code can write in its three folders, and nowhere beside them. */
@@ -37,7 +40,11 @@ export class Slot {
   readonly #folder: string;
   readonly #stamp: string;
 
-  constructor(fingerprint: string) {
+  /** `engine` is the program that holds this install's volume, if it has one. */
+  constructor(
+    fingerprint: string,
+    private readonly engine?: string,
+  ) {
     const parent = cacheFolder("environments");
     if (!parent)
       throw new UsageError("The cache folder cannot be written.", "Set XDG_CACHE_HOME to a folder that can.");
@@ -55,13 +62,15 @@ export class Slot {
     const release = await this.#lock({ signal, onEvent });
     const folders = [this.origin, ...Object.values(this.prepared)];
     try {
+      if (existsSync(this.#folder)) markUsed(this.#folder);
+      for (const stale of staleBeside(this.#folder)) await prune(stale);
       const known = readStored<Installed>(this.#stamp, 1);
       if (known && folders.every(existsSync) && (await isIntact())) return { ...known, cached: true };
       remove(this.#folder);
       for (const folder of folders) mkdirSync(folder, { recursive: true });
       const result = await fill();
       if (result.kind === "unbuildable") return result;
-      writeStored(this.#stamp, 1, result);
+      writeStored(this.#stamp, 1, { ...result, engine: this.engine });
       return { ...result, cached: false };
     } finally {
       if (!existsSync(this.#stamp)) remove(this.#folder);
@@ -79,5 +88,27 @@ export class Slot {
       if (waits === 10) onEvent?.({ type: "notice", level: "info", message });
       await sleep(200);
     }
+  }
+}
+
+export function volumeOf(fingerprint: string): string {
+  return `redhanded-${fingerprint}`;
+}
+
+/** Removes another install, with its volume, unless a run holds it or has just used it. */
+async function prune(folder: string): Promise<void> {
+  const lock = tryLock(`${folder}.lock`);
+  if (!("release" in lock)) return;
+  try {
+    if (!staleBeside(folder).includes(folder)) return;
+    const stamp = join(folder, "installed.json");
+    const { engine } = parseObject<{ engine: string }>(textAt(stamp)) ?? {};
+    if (engine)
+      await callEngine(engine, ["volume", "rm", "--force", volumeOf(basename(folder))], { timeoutMs: 60_000 });
+    // The stamp goes first, so that a half-removed install is never taken for a whole one.
+    remove(stamp);
+    remove(folder);
+  } finally {
+    lock.release();
   }
 }

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Project } from "../runners/project.js";
-import { describeEnding, shorten } from "../sandbox/output.js";
+import { describeEnding, shorten, succeeded } from "../sandbox/output.js";
 import type { Execution, Prepared, Sandbox, Workspace, WorkspaceSource } from "../sandbox/types.js";
 import { installers } from "./installers/index.js";
 import type { Step } from "./installers/types.js";
@@ -90,10 +90,6 @@ async function runFirstThatWorks(tries: string[][], { workspace, settings, dir, 
 function briefly(argv: string[]): string {
   const words = argv.filter((word) => !/^(env$|[A-Z_]+=|--)/.test(word));
   return shorten(words.map((word) => (word.startsWith("/") ? basename(word) : word)).join(" "), 200);
-}
-
-export function succeeded(execution: Execution): boolean {
-  return execution.kind === "exited" && execution.code === 0;
 }
 
 export function failure(what: string, execution: Execution): Unbuildable {

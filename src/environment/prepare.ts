@@ -2,11 +2,12 @@ import { listSome } from "../contract/words.js";
 import type { Snapshot } from "../repo/types.js";
 import { projectOf } from "../runners/project.js";
 import { callEngine, containerOf } from "../sandbox/container.js";
+import { succeeded } from "../sandbox/output.js";
 import type { Sandbox } from "../sandbox/types.js";
 import { sandboxOf } from "../sandbox/workspace.js";
-import { fingerprintOf, Slot } from "./cache.js";
+import { fingerprintOf, Slot, volumeOf } from "./cache.js";
 import { ensureImage, findEngine } from "./image.js";
-import { install, succeeded } from "./install.js";
+import { install } from "./install.js";
 import { Tree } from "./tree.js";
 import type { Environment, EnvironmentOptions } from "./types.js";
 
@@ -15,6 +16,7 @@ interface Site {
   sandbox: Sandbox;
   fingerprint: string;
   programs?: string[];
+  engine?: string;
   volume?: (...args: string[]) => Promise<boolean>;
 }
 
@@ -39,20 +41,25 @@ export async function prepareInContainer(snapshot: Snapshot, options: Environmen
   if (built.kind === "unbuildable") return built;
   const { tag, image } = built;
   const fingerprint = fingerprintOf(tree, projectOf(snapshot), engine.program, tag);
-  const name = `redhanded-${fingerprint}`;
+  const name = volumeOf(fingerprint);
   const sandbox = sandboxOf(containerOf({ engine, tag, volume: name }, image));
   const volume = async (...args: string[]) =>
     succeeded(await callEngine(engine.program, ["volume", ...args, name], { timeoutMs: 60_000 }));
-  return prepare(snapshot, tree, { sandbox, fingerprint, programs: image.programs, volume }, options);
+  return prepare(
+    snapshot,
+    tree,
+    { sandbox, fingerprint, programs: image.programs, engine: engine.program, volume },
+    options,
+  );
 }
 
 async function prepare(
   snapshot: Snapshot,
   tree: Tree,
-  { sandbox, fingerprint, programs, volume }: Site,
+  { sandbox, fingerprint, programs, engine, volume }: Site,
   options: EnvironmentOptions,
 ): Promise<Environment> {
-  const slot = new Slot(fingerprint);
+  const slot = new Slot(fingerprint, engine);
   const source = { dir: snapshot.dir, origin: slot.origin, prepared: slot.prepared };
   const fill = async () => {
     await volume?.("rm", "--force");

@@ -38,6 +38,7 @@ export function systemPackages(tree: Tree): string[] {
         tree
           .text(".", path)
           .toLowerCase()
+          .replaceAll("_", "-")
           .match(/[\w-]+/g) ?? [],
     ),
   );

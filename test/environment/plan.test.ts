@@ -97,6 +97,40 @@ test.each<[string, Record<string, string>, string[]]>([
     { "setup.py": 'setup(extras_require={"dev": ["a"], "test": ["b"]})' },
     [".: python3 -m venv .venv", ".: pip --editable .[test,tests,testing]"],
   ],
+  [
+    "a pre-release of a package manager keeps its suffix",
+    { "package.json": '{ "packageManager": "pnpm@9.0.0-rc.1+sha1.abc" }' },
+    [".: npm install --force --prefix T pnpm@9.0.0-rc.1", ".: pnpm install --frozen-lockfile"],
+  ],
+  [
+    "a folder that only matches a workspace's glob is no member",
+    { "package.json": '{ "workspaces": ["libs/*"] }', "libs/group/a/package.json": "{}" },
+    [".: npm install", "libs/group/a: npm install"],
+  ],
+  [
+    "a Poetry project that is no package gets its dependencies, at their locked versions",
+    {
+      "pyproject.toml":
+        '[build-system]\n[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = "^3.9"\na = "^0.2.3"\nb = { version = "~1.2", extras = ["x"] }\nc = { version = "1", source = "corp" }\nd = [{ path = "d" }]\n[tool.poetry.group.test.dependencies]\ne = "^1 || ^2"\nf = ">=1, <3"',
+      "poetry.lock": '[[package]]\nname = "a"\nversion = "0.2.5"',
+    },
+    [
+      ".: python3 -m venv .venv",
+      `.: sh -c printf '%s\\n' "$@" >.venv/pins.txt sh a==0.2.5`,
+      ".: pip --constraint=.venv/pins.txt -- a>=0.2.3,<0.3 b[x]>=1.2,<1.3",
+      ".: pip --constraint=.venv/pins.txt -- e f>=1,<3",
+    ],
+  ],
+  [
+    "a Pipfile and a dev folder's requirements are installed",
+    { Pipfile: '[packages]\na = "==1"\n[dev-packages]\nb = "*"', "dev/requirements.txt": "c" },
+    [".: python3 -m venv .venv", ".: pip --requirement dev/requirements.txt", ".: pip -- a==1", ".: pip -- b"],
+  ],
+  [
+    "a test command is no test extra",
+    { "setup.py": 'setup(extras_require={"dev": ["a"]}, cmdclass={"test": Run})' },
+    [".: python3 -m venv .venv", ".: pip --editable .[test,tests,testing,dev]"],
+  ],
   ["vendored Go needs nothing", { "go.mod": "module a", "vendor/modules.txt": "# a" }, []],
 ])("%s", async (_name, files, expected) => {
   expect(await planFor(files)).toEqual(expected);
@@ -124,4 +158,19 @@ test("a baseline failure is the code's or the environment's", () => {
     { kind: "crashed", reason: "died", output: "SyntaxError" },
   ];
   expect(runs.map(classifyFailure)).toEqual([undefined, "environment", "code", "environment", "environment", "code"]);
+});
+
+test("a project that the workspace above it leaves out is installed by itself", async () => {
+  const files = {
+    "Cargo.toml": '[workspace]\nmembers = ["in"]\nexclude = ["out"]',
+    "pom.xml": "<module>in</module><!-- <module>out</module> -->",
+    "pyproject.toml": '[tool.uv.workspace]\nmembers = ["i*"]',
+    "uv.lock": "",
+  };
+  const below = ["in", "out"].flatMap((dir) =>
+    ["Cargo.toml", "pom.xml", "setup.py"].map((name) => [`${dir}/${name}`, ""]),
+  );
+  const tree = new Tree((await snapshotOf({ ...files, ...Object.fromEntries(below) })).dir);
+  const found = Object.fromEntries(installers.map(({ name, packages }) => [name, packages(tree).join()]));
+  expect(found).toEqual({ Node: "", Go: "", Python: ".,out", Cargo: ".,out", Maven: ".,out" });
 });

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
+import { pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
 import { carrySettings } from "../../src/environment/settings/index.js";
 import { withoutCredentials } from "../../src/environment/settings/values.js";
@@ -85,4 +86,26 @@ test("a Maven mirror or proxy whose address names a variable is left out whole",
   expect(readFileSync(join(tools, "settings.xml"), "utf8")).toBe(
     "<settings><mirrors></mirrors><proxies></proxies></settings>",
   );
+});
+
+test("each tool's own way of writing a setting is read", async () => {
+  const mirror = join(makeFolder({ "a b@1/x": "" }), "a b@1");
+  const home = makeFolder({
+    ".npmrc": "registry=https://npm.test/@corp/ ; ours\nstrict-ssl=false\n",
+    ".config/pip/pip.conf": `[global]\nindex-url: ${pathToFileURL(mirror)}\ntrusted-host = a.test\n# and\n  b.test\n`,
+    ".config/go/env": "GOPROXY=https://go.test\n",
+    ".cargo/config.toml": '[source.crates-io]\nreplace-with = "own"\n[source.own]\ndirectory = "vendor"\n',
+  });
+  for (const [name, value] of Object.entries({ HOME: home, XDG_CONFIG_HOME: undefined, GOPROXY: "" }))
+    vi.stubEnv(name, value);
+  const tools = makeFolder();
+  const { env, readable } = await carrySettings(tools, false);
+  expect(readable).toEqual([mirror]);
+  expect(env).toMatchObject({
+    YARN_NPM_REGISTRY_SERVER: "https://npm.test/@corp",
+    YARN_ENABLE_STRICT_SSL: "false",
+    UV_INSECURE_HOST: "a.test b.test",
+    GOPROXY: "https://go.test",
+  });
+  expect(readFileSync(join(tools, "cargo.toml"), "utf8")).not.toMatch(/own|crates-io/);
 });

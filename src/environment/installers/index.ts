@@ -1,4 +1,7 @@
+import { posix } from "node:path";
+import { reactorOf } from "../../runners/maven.js";
 import { upFrom } from "../../runners/project.js";
+import { stringsIn, tableAt, tomlOf } from "../toml.js";
 import { node } from "./node.js";
 import { python } from "./python.js";
 import type { Installer } from "./types.js";
@@ -22,7 +25,9 @@ const cargo: Installer = {
   packages: (tree) =>
     tree.packages(/(^|\/)Cargo\.toml$/).filter((dir) => {
       const top = upFrom(dir).find((folder) => /^\[workspace[\].]/m.test(tree.text(folder, "Cargo.toml")));
-      return (top ?? dir) === dir;
+      if (top === undefined || top === dir) return true;
+      const excluded = stringsIn(tableAt(tomlOf(tree.text(top, "Cargo.toml")), "workspace").exclude);
+      return excluded.some((path) => `${dir}/`.startsWith(posix.join(top, path, "/")));
     }),
   steps: (_dir, { tools }) => [
     { tries: [["sh", "-c", configureCargo, "sh", `${tools}/cargo.toml`]] },
@@ -39,11 +44,7 @@ const maven: Installer = {
   program: "mvn",
   inputs: /(^|\/)(pom\.xml|\.mvn\/[^/]*\.(xml|config))$/,
   packages: (tree) =>
-    tree.packages(/(^|\/)pom\.xml$/).filter((dir) =>
-      upFrom(dir)
-        .slice(1)
-        .every((above) => !tree.text(above, "pom.xml").includes("<module>")),
-    ),
+    tree.packages(/(^|\/)pom\.xml$/).filter((dir) => reactorOf(dir, (folder) => tree.text(folder, "pom.xml")) === dir),
   steps(_dir, { tools }) {
     const mvn = ["mvn", "--batch-mode", "--quiet", "--settings", `${tools}/settings.xml`];
     // Surefire fetches its JUnit provider only once it has found a test class, so ask for a method that none has.

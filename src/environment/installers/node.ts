@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { parse } from "yaml";
 import { z } from "zod";
 import { parseObject, upFrom } from "../../runners/project.js";
 import type { Tree } from "../tree.js";
 import type { Installer, Step } from "./types.js";
+import { globMatcher } from "./workspaces.js";
 
 const locks = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"];
 
@@ -26,7 +26,10 @@ export const node: Installer = {
   },
 
   steps(dir, { tree, tools }) {
-    const [, named, version] = /^(npm|pnpm|yarn)@(\d+\.\d+\.\d+)/.exec(`${manifestIn(tree, dir).packageManager}`) ?? [];
+    const [, named, version] =
+      /^(npm|pnpm|yarn)@(\d+\.\d+\.\d+(?:-[\w.-]+)?)/.exec(
+        z.string().catch("").parse(manifestIn(tree, dir).packageManager),
+      ) ?? [];
     // The machine's own pnpm or yarn is often a Corepack shim, which would want the network again for the tests.
     const fetch = (spec: string): Step => ({ tries: [["npm", "install", "--force", "--prefix", tools, spec]] });
     const uses = (manager: string, ...files: string[]) =>
@@ -72,10 +75,13 @@ function membersOf(tree: Tree, dir: string): (path: string) => boolean {
   try {
     const declared: unknown = parse(tree.text(dir, "pnpm-workspace.yaml"), { logLevel: "error" });
     const listed = memberGlobs.safeParse(declared ?? manifestIn(tree, dir).workspaces).data ?? [];
-    const clean = (glob: string) => posix.join(glob.replace(/^!/, ""), ".").replace(/\/$/, "");
-    const ignore = listed.filter((glob) => glob.startsWith("!")).map(clean);
-    const matches = picomatch(listed.filter((glob) => !glob.startsWith("!")).map(clean), { ignore });
-    return (path) => upFrom(path).some((folder) => folder !== "." && matches(folder));
+    const negated = listed.filter((glob) => glob.startsWith("!"));
+    const matches = globMatcher(
+      listed.filter((glob) => !negated.includes(glob)),
+      negated.map((glob) => glob.slice(1)),
+    );
+    const isMember = (folder: string) => matches(folder) && tree.has(posix.join(dir, folder), "package.json");
+    return (path) => upFrom(path).some((folder) => folder !== "." && isMember(folder));
   } catch {
     // The install at the top will say what is wrong with the file.
     return () => true;

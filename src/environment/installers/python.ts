@@ -1,19 +1,19 @@
 import { posix } from "node:path";
-import { parse } from "smol-toml";
-import { z } from "zod";
 import { upFrom } from "../../runners/project.js";
 import { usesPytest } from "../../runners/python.js";
+import { stringsIn, tableAt, tomlOf } from "../toml.js";
 import type { Tree } from "../tree.js";
+import { forTests, needsOf, pinsIn } from "./python-needs.js";
 import type { Installer, Step } from "./types.js";
+import { globMatcher } from "./workspaces.js";
 
-const forTests = ["test", "tests", "testing"];
-const testRequirements = [...forTests, "dev"].flatMap((name) => [
-  ...[`requirements-${name}.txt`, `requirements_${name}.txt`, `${name}-requirements.txt`],
+const testRequirements = [...forTests, "dev", "develop", "development"].flatMap((name) => [
+  ...[..."-_."].flatMap((mark) => [`requirements${mark}${name}.txt`, `${name}${mark}requirements.txt`]),
   ...[`requirements/${name}.txt`, `${name}/requirements.txt`],
 ]);
 const baseRequirements = ["base", "common", "main"].map((name) => `requirements/${name}.txt`);
 const manifest =
-  /(^|\/)(pyproject\.toml|setup\.py|[\w-]*requirements[\w-]*\.txt|requirements\/(base|common|main|tests?|testing|dev)\.txt)$/;
+  /(^|\/)(pyproject\.toml|setup\.py|Pipfile|[\w.-]*requirements[\w.-]*\.txt|requirements\/(base|common|main|tests?|testing|dev|develop(ment)?)\.txt)$/;
 const pip = [".venv/bin/python", "-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
 /** The copy has no history to take a version from. Only a second try, since it also reaches dependencies' builds. */
 const withVersion = (argv: string[]) => ["env", "SETUPTOOLS_SCM_PRETEND_VERSION=9999", ...argv];
@@ -22,7 +22,7 @@ export const python: Installer = {
   name: "Python",
   program: "python3",
   inputs:
-    /(^|\/)(pyproject\.toml|setup\.(py|cfg)|uv\.(lock|toml)|\.python-version|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements\/[^/]*|[^/]*\.whl)$/,
+    /(^|\/)(pyproject\.toml|setup\.(py|cfg)|uv\.(lock|toml)|poetry\.lock|Pipfile|\.python-version|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements\/[^/]*|[^/]*\.whl)$/,
 
   packages(tree) {
     const all = new Set(tree.packages(manifest, (path) => ownerOf(tree, path)));
@@ -30,13 +30,14 @@ export const python: Installer = {
       const above = upFrom(dir)
         .slice(1)
         .filter((folder) => all.has(folder));
-      if (above.some((folder) => tree.has(folder, "uv.lock"))) return tree.has(dir, "uv.lock");
+      if (tree.has(dir, "uv.lock")) return true;
+      if (above.some((folder) => isUvMember(tree, folder, dir))) return false;
       return above.length === 0 || isInstallable(tree, dir);
     });
   },
 
   steps(dir, { tree, project, tools }) {
-    const { extras, groups, specs } = testNeeds(tree.text(dir, "pyproject.toml"));
+    const { extras, groups, ...needs } = needsOf(tree.text(dir, "pyproject.toml"), tree.text(dir, "Pipfile"));
     const pytest = (install: string[]): Step[] =>
       usesPytest(project, dir) ? [{ tries: [[...install, "pytest"]], optional: true }] : [];
 
@@ -60,13 +61,21 @@ export const python: Installer = {
     const required = ["requirements.txt", ...baseRequirements, ...testRequirements].filter((name) =>
       tree.has(dir, name),
     );
+    const pins = pinsIn(tree.text(dir, "poetry.lock"));
+    const pinsFile = ".venv/pins.txt";
+    // A locked version may have no release for this Python.
+    const locked = (argv: string[]) =>
+      pins.length > 0 ? [argv.toSpliced(pip.length, 0, `--constraint=${pinsFile}`), argv] : [argv];
+    const named = (specs: string[]): Step[] =>
+      specs.length > 0 ? [{ tries: locked([...pip, "--", ...specs]), optional: true }] : [];
     return [
       { tries: [["python3", "-m", "venv", ".venv"]] },
+      ...(pins.length > 0 ? [{ tries: [["sh", "-c", `printf '%s\\n' "$@" >${pinsFile}`, "sh", ...pins]] }] : []),
       ...required.map((name) => ({ tries: [[...pip, "--requirement", name]], optional: name !== "requirements.txt" })),
       ...(isInstallable(tree, dir)
-        ? [{ tries: [itself, withVersion(itself), withVersion([...pip, "--editable", "."])] }]
-        : []),
-      ...(specs.length > 0 ? [{ tries: [[...pip, "--", ...specs]], optional: true }] : []),
+        ? [{ tries: [...locked(itself), withVersion(itself), withVersion([...pip, "--editable", "."])] }]
+        : named(needs.toRun)),
+      ...named(needs.forTests),
       ...pytest(pip),
     ];
   },
@@ -80,73 +89,28 @@ export const python: Installer = {
 /** `requirements/base.txt` and `tests/requirements.txt` serve the folder above, where the tests are run. */
 function ownerOf(tree: Tree, path: string): string {
   const dir = posix.dirname(path);
-  const isAside = /(^|\/)(requirements\/[^/]*|(tests?|testing)\/requirements)\.txt$/.test(path);
+  const isAside = /(^|\/)(requirements\/[^/]*|(tests?|testing|dev|develop(ment)?)\/requirements)\.txt$/.test(path);
   return isAside && !isInstallable(tree, dir) ? posix.dirname(dir) : dir;
 }
 
 /** Goes by the text of setup.py and setup.cfg: `dev` only when they seem to have no extra for tests. */
 function likelyExtras(tree: Tree, dir: string): string[] {
-  const text = `${tree.text(dir, "setup.py")}\n${tree.text(dir, "setup.cfg")}`;
+  const text = `${tree.text(dir, "setup.py")}\n${tree.text(dir, "setup.cfg")}`
+    // These name a `test` command, and no extra.
+    .replace(/\bcmdclass *= *(\{[^{}]*\}|dict\([^()]*\))|^\[aliases\][^[]*/gm, "");
   const declares = (name: string) => new RegExp(`["']${name}["']\\s*[:\\]]|\\b${name}\\s*=`).test(text);
   return declares("dev") && !forTests.some(declares) ? [...forTests, "dev"] : forTests;
 }
 
-/** A pyproject.toml may hold nothing but tools' settings. */
+/** A pyproject.toml may hold nothing but tools' settings, or say that it is no package. */
 function isInstallable(tree: Tree, dir: string): boolean {
-  return tree.has(dir, "setup.py") || /^\[(project|build-system)\]/m.test(tree.text(dir, "pyproject.toml"));
+  const pyproject = tree.text(dir, "pyproject.toml");
+  if (/^package-mode *= *false/m.test(pyproject)) return false;
+  return tree.has(dir, "setup.py") || /^\[(project|build-system)\]/m.test(pyproject);
 }
 
-const table = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value).catch({});
-const poetryGroup = z.object({ dependencies: table(z.unknown()) });
-const pyproject = z.object({
-  project: z.object({ "optional-dependencies": table(z.unknown()) }).optional(),
-  "dependency-groups": table(z.array(z.unknown())),
-  tool: z
-    .object({ poetry: z.object({ group: table(poetryGroup), "dev-dependencies": table(z.unknown()) }).optional() })
-    .optional(),
-});
-
-/** The extras and groups that are meant for tests, and what those groups hold. */
-function testNeeds(text: string): { extras: string[]; groups: string[]; specs: string[] } {
-  const chosen = (named: object = {}) => {
-    const found = forTests.filter((name) => name in named);
-    return found.length === 0 && "dev" in named ? ["dev"] : found;
-  };
-  try {
-    const { project, "dependency-groups": declared, tool } = pyproject.parse(parse(text));
-    const groups = chosen(declared);
-    const poetry: Record<string, z.infer<typeof poetryGroup>> = { ...tool?.poetry?.group };
-    poetry.dev = { dependencies: { ...tool?.poetry?.["dev-dependencies"], ...poetry.dev?.dependencies } };
-    const specs = [
-      ...specsIn(groups, declared),
-      ...chosen(poetry)
-        .flatMap((name) => Object.entries(poetry[name]?.dependencies ?? {}))
-        .flatMap(([name, wanted]) => (isFromIndex(wanted) ? [name] : [])),
-    ];
-    return { extras: chosen(project?.["optional-dependencies"]), groups, specs };
-  } catch {
-    // The installer will say what is wrong with the file.
-    return { extras: [], groups: [], specs: [] };
-  }
-}
-
-const inclusion = z.object({ "include-group": z.string() });
-
-/** What these groups hold, and those that they include. Each is read once, so a cycle ends. */
-function specsIn(groups: string[], declared: Record<string, unknown[]>): string[] {
-  const names = new Set(groups);
-  const specs: string[] = [];
-  for (const name of names) {
-    for (const entry of declared[name] ?? []) {
-      const included = inclusion.safeParse(entry).data;
-      if (included) names.add(included["include-group"]);
-      if (typeof entry === "string") specs.push(entry);
-    }
-  }
-  return specs;
-}
-
-/** By its name alone, a Poetry dependency from a path or an address would be a stranger's package. */
-function isFromIndex(wanted: unknown): boolean {
-  return !["path", "git", "url"].some((key) => key in Object(wanted));
+function isUvMember(tree: Tree, top: string, dir: string): boolean {
+  if (!tree.has(top, "uv.lock")) return false;
+  const { members, exclude } = tableAt(tomlOf(tree.text(top, "pyproject.toml")), "tool", "uv", "workspace");
+  return globMatcher(stringsIn(members), stringsIn(exclude))(posix.relative(top, dir));
 }

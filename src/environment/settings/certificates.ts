@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
-import { namesIn } from "../../sandbox/files.js";
-import { textAt } from "./values.js";
+import { namesIn, textAt } from "../../sandbox/files.js";
 
 export const certificateVariables = [
   ...["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"],

@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { defined } from "../../contract/options.js";
 import { isInside, realPath } from "../../sandbox/files.js";
 import { cargoSettings, mavenSettings } from "./build-tools.js";
 import { certificateBundle, certificateVariables } from "./certificates.js";
@@ -34,16 +36,22 @@ export async function carrySettings(tools: string, inContainer: boolean): Promis
 
   const mirrors: Values = {
     ...pick(process.env, /^(https?|all|no)_proxy$/i),
-    ...(npm.registry && { YARN_NPM_REGISTRY_SERVER: npm.registry.replace(/\/$/, "") }),
+    // Yarn 2 and later does not read an npmrc, nor uv a pip.conf.
+    ...defined({
+      YARN_NPM_REGISTRY_SERVER: npm.registry?.replace(/\/$/, ""),
+      YARN_HTTP_PROXY: npm.proxy,
+      YARN_HTTPS_PROXY: npm["https-proxy"] ?? npm.proxy,
+      YARN_ENABLE_STRICT_SSL: npm["strict-ssl"],
+      UV_INDEX_URL: pip["index-url"],
+      UV_EXTRA_INDEX_URL: pip["extra-index-url"],
+      UV_FIND_LINKS: pip["find-links"]?.replaceAll(" ", ","),
+      UV_INSECURE_HOST: pip["trusted-host"],
+    }),
     ...Object.fromEntries(
       Object.entries(pip).map(([key, value]) => [`PIP_${key.toUpperCase().replaceAll("-", "_")}`, value]),
     ),
-    ...(pip["index-url"] && { UV_INDEX_URL: pip["index-url"] }),
-    ...pick(process.env, /^UV_(INDEX|INDEX_URL|DEFAULT_INDEX|EXTRA_INDEX_URL)$/),
-    ...pick(
-      { ...fromFiles(process.env.GOENV === "off" ? [] : [process.env.GOENV || xdgConfig("go/env")]), ...process.env },
-      /^GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE|TOOLCHAIN)$/,
-    ),
+    ...pick(process.env, /^UV_(INDEX|INDEX_URL|DEFAULT_INDEX|EXTRA_INDEX_URL|FIND_LINKS|INSECURE_HOST)$/),
+    ...goSettings(),
   };
   const lines = Object.entries(npmrc).map(([key, value]) => `${key}=${value}\n`);
   return {
@@ -53,12 +61,7 @@ export async function carrySettings(tools: string, inContainer: boolean): Promis
       npm_config_userconfig: write("npmrc", lines.join("")),
       GIT_TERMINAL_PROMPT: "0",
     },
-    readable: localMirrors([
-      mirrors.PIP_FIND_LINKS,
-      mirrors.PIP_INDEX_URL,
-      mirrors.PIP_EXTRA_INDEX_URL,
-      mirrors.GOPROXY,
-    ]),
+    readable: localMirrors(Object.values(pick(mirrors, /^GOPROXY$|_(INDEX|INDEX_URL|FIND_LINKS)$/))),
   };
 }
 
@@ -69,7 +72,14 @@ function npmSettings(): Values {
     variables.userconfig ?? join(homedir(), ".npmrc"),
   ];
   const wanted = /^((@[\w.-]+:)?registry|(https-|no)?proxy|strict-ssl|cafile|nodedir|disturl|fetch-retries)$/;
-  return pick({ ...fromFiles(files), ...variables }, wanted);
+  return pick({ ...fromFiles(files, "npm"), ...variables }, wanted);
+}
+
+function goSettings(): Values {
+  const wanted = /^GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE|TOOLCHAIN)$/;
+  const files = process.env.GOENV === "off" ? [] : [process.env.GOENV || xdgConfig("go/env")];
+  const variables = Object.entries(process.env).filter(([, value]) => value);
+  return pick({ ...fromFiles(files, "go"), ...Object.fromEntries(variables) }, wanted);
 }
 
 function pipSettings(): Values {
@@ -79,16 +89,28 @@ function pipSettings(): Values {
     xdgConfig("pip/pip.conf"),
     process.env.PIP_CONFIG_FILE,
   ];
-  const entries = Object.entries(fromFiles(files)).map(([key, value]) => [key.replaceAll("_", "-"), value]);
+  const entries = Object.entries(fromFiles(files, "pip")).map(([key, value]) => [
+    key.toLowerCase().replaceAll("_", "-"),
+    value,
+  ]);
   const wanted = /^((extra-)?index-url|no-index|find-links|trusted-host|proxy|cert|(default-)?timeout|retries)$/;
   return pick({ ...Object.fromEntries(entries), ...fromEnvironment("pip_") }, wanted);
 }
 
-function localMirrors(values: (string | undefined)[]): string[] {
+function localMirrors(values: string[]): string[] {
   const home = realPath(homedir()) ?? homedir();
-  const paths = values.flatMap((value = "") => value.split(/[\s,|]+/)).map((word) => word.replace(/^file:\/\//, ""));
+  const paths = values.flatMap((value) => value.split(/[\s,|]+/)).map(asPath);
   return [...new Set(paths)].filter((path) => {
     const real = path.startsWith("/") && realPath(path);
     return real && !isInside(home, real);
   });
+}
+
+/** uv may put a name before an index. */
+function asPath(address: string): string {
+  try {
+    return fileURLToPath(address.replace(/^[\w-]+=/, ""));
+  } catch {
+    return address;
+  }
 }
