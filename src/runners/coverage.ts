@@ -86,13 +86,25 @@ function linesOf(source: string, loads: z.infer<typeof v8Functions>[]): Coverage
   return coverage;
 }
 
+interface Span {
+  start: number;
+  end: number;
+  count: number;
+}
+
 /** From counted spans of lines that do not nest. A line ran if any span that touches it did. */
-export function coverageOfSpans(spans: { start: number; end: number; count: number }[]): Coverage {
-  const lines = new Map<number, boolean>();
-  for (const { start, end, count } of spans) {
-    for (let line = start; line <= Math.min(end, start + 100_000); line++)
-      lines.set(line, count > 0 || lines.get(line) === true);
+export function coverageOfSpans(spans: Span[]): Coverage {
+  const ran = linesIn(spans.filter(({ count }) => count > 0));
+  return { loaded: true, ran: [...ran], missed: [...linesIn(spans)].filter((line) => !ran.has(line)) };
+}
+
+const lastLine = 1_000_000;
+
+function linesIn(spans: Span[]): Set<number> {
+  const lines = new Set<number>();
+  let line = 1;
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    for (line = Math.max(line, start); line <= Math.min(end, lastLine); line++) lines.add(line);
   }
-  const where = (ran: boolean) => [...lines.keys()].filter((line) => lines.get(line) === ran).sort((a, b) => a - b);
-  return { loaded: true, ran: where(true), missed: where(false) };
+  return lines;
 }

@@ -24,7 +24,7 @@ export function readJestReport(text: string): Report {
 
 const jestValues = /^Expected: (?<expected>.+)\nReceived: (?<actual>.+)$/m;
 const vitestValues =
-  /^AssertionError: expected (?<actual>.+) to (?:be(?= .* \/\/ Object\.is)|(?:deeply |strictly )?equal) (?<expected>.+?)(?: \/\/ Object\.is.*)?$/m;
+  /^(?:AssertionError: )?expected (?<actual>.+) to (?:be(?= .* \/\/ Object\.is)|(?:deeply |strictly )?equal) (?<expected>.+?)(?: \/\/ Object\.is.*)?$/m;
 
 function comparedIn(message: string, details: unknown): Pick<Reported, "expected" | "actual"> {
   const stated = [jestValues, vitestValues].map((pattern) => valuesIn(message, pattern)).find(({ actual }) => actual);

@@ -36,11 +36,11 @@ export const nodeTest: Runner = {
       !hasLoader && (await usesTypeScript(workspace, request, files))
         ? await enableTypeScript(workspace, dir)
         : undefined;
-    const reporter = await installReporter(workspace, "node-test.cjs");
+    const reporter = await installReporter(workspace, "node-test.cjs", ["blocking.cjs"]);
     const coverage = v8Coverage(workspace, request.coverage);
     const argv = [
       ...[...coverage.prefix, "node", ...(loader?.args ?? []), ...options, "--test", "--test-force-exit"],
-      `--test-reporter=${reporter.path}`,
+      ...[`--test-reporter=${reporter.path}`, `--require=${reporter.folder}/blocking.cjs`],
       ...(request.only ? [`--test-name-pattern=${ownNamePattern(request.only)}`] : []),
       ...(await asArguments(workspace, request, files)),
     ];

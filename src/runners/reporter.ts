@@ -8,10 +8,10 @@ import type { Report } from "./results.js";
  * Puts one of the files in reporters/ where commands can load it. Each appends a line of JSON for each test to the
  * file named in REDHANDED_REPORT, so what a test prints can never be taken for a result.
  */
-export async function installReporter(workspace: Workspace, name: string) {
+export async function installReporter(workspace: Workspace, name: string, helpers: string[] = []) {
   const folder = `${workspace.scratch}/reporters`;
   const report = `${folder}/report.jsonl`;
-  for (const file of [name, "record.cjs"]) {
+  for (const file of [name, "record.cjs", ...helpers]) {
     await workspace.write(`${folder}/${file}`, await readFile(new URL(`reporters/${file}`, import.meta.url)));
   }
   await workspace.write(report, "");

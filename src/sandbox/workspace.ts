@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, statfsSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import { megabyte } from "../contract/bounds.js";
-import { UsageError } from "../contract/errors.js";
+import { codeOf, UsageError } from "../contract/errors.js";
 import type { Confinement, Mount } from "./confinement.js";
 import { emptyFolder, forget, restore } from "./copy.js";
 import { noOutput } from "./execute.js";
@@ -98,7 +98,14 @@ class Copy implements Workspace {
     if (!real || ![copy, scratch, ...this.layout.borrowed, ...modules].some(({ from }) => isInside(real, from)))
       return undefined;
     const stats = lstatSync(real);
-    return stats.isFile() && stats.size <= largestRead ? readFileSync(real) : undefined;
+    if (!stats.isFile() || stats.size > largestRead) return undefined;
+    try {
+      return readFileSync(real);
+    } catch (error) {
+      // A command can take away our right to read a file, unless we are root.
+      if (codeOf(error) === "EACCES") return undefined;
+      throw error;
+    }
   }
 
   async write(path: string, content: string | Uint8Array): Promise<void> {

@@ -2,7 +2,9 @@ const { resolve } = require("node:path");
 const { describeError, record } = require("./record.cjs");
 
 const wanted = process.env.REDHANDED_FILES && JSON.parse(process.env.REDHANDED_FILES).map((file) => resolve(file));
-const Mocha = require(require.resolve("mocha", { paths: [process.cwd(), __dirname] }));
+const loaded = require(require.resolve("mocha", { paths: [process.cwd(), __dirname] }));
+// Mocha 12 is an ES module.
+const Mocha = loaded.prototype ? loaded : loaded.default;
 const loadFiles = Mocha.prototype.loadFilesAsync;
 
 // Mocha gives up on every file when one does not load, and adds its configured files to those that it is given.
