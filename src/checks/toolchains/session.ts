@@ -146,6 +146,9 @@ export class Session {
   }
 }
 
+/** With `\n` as its only line ending, since patterns take the others for one too. */
 function plain(output: string): string {
-  return stripVTControlCharacters(output).replace(/\r\n?/g, "\n");
+  return stripVTControlCharacters(output)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[\u2028\u2029]/g, " ");
 }

@@ -18,6 +18,7 @@ const proposal =
 /** Complaints that depend on compiler options or the host, and that tools accept. */
 const tolerated = /decorator|ambient|import\.meta|'return' statement/i;
 
+const mostDeclarations = 20;
 const cannotLoad = "The file cannot be loaded or compiled, so everything that imports it fails too.";
 
 export const syntaxError: Rule = {
@@ -36,7 +37,8 @@ export const syntaxError: Rule = {
         // A namespace, or an import that is only a type, may share a value's name.
         const values = source
           .binding(name)
-          ?.declarations.filter(({ parent }) => !/^(TS|Import)/.test(parent?.type ?? ""));
+          ?.declarations.slice(0, mostDeclarations)
+          .filter(({ parent }) => !/^(TS|Import)/.test(parent?.type ?? ""));
         const [first, second] = values ?? [];
         if (!first || !second) continue;
         return {

@@ -85,12 +85,13 @@ function readMention(mention: Node, module: ModuleFacts, referenceOf: ReferenceO
 }
 
 function readProperties(object: NodeOf<"ObjectExpression">, module: ModuleFacts, referenceOf: ReferenceOf) {
-  for (const property of object.properties) {
+  // A spread or a computed key may replace any property before it.
+  const lastOpen = object.properties.findLastIndex((property) => keyOf(property) === undefined);
+  for (const [at, property] of object.properties.entries()) {
     const key = keyOf(property);
     const spread = property.type === "SpreadElement" ? requiredBy(property.argument) : undefined;
-    if (key === undefined) for (const earlier of Object.keys(module.exports)) module.exports[earlier] = null;
     if (spread !== undefined) module.stars.push(spread);
     else if (key === undefined || property.type !== "Property") module.open = true;
-    else module.exports[key] = property.kind === "init" ? referenceOf(property.value) : null;
+    else module.exports[key] = property.kind === "init" && at > lastOpen ? referenceOf(property.value) : null;
   }
 }

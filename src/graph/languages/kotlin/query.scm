@@ -19,6 +19,8 @@
 (call_expression . (_) @callee (value_arguments) @arguments)
 (call_expression . [(identifier) (navigation_expression)] @callee . (annotated_lambda) @arguments)
 (call_expression . [(identifier) (navigation_expression)] @callee . (type_arguments) . (annotated_lambda) @arguments)
+; `build<Int> { … }` is parsed as two comparisons.
+(binary_expression left: (binary_expression left: (_) @callee "<") ">" right: (lambda_literal))
 (constructor_invocation (user_type) @new (value_arguments) @arguments)
 (constructor_delegation_call "this" @new.this (value_arguments) @arguments)
 (constructor_delegation_call "super" @new.super (value_arguments) @arguments)

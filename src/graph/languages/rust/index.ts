@@ -62,7 +62,10 @@ function pathAttribute(node: Node): string | undefined {
   return undefined;
 }
 
+const longestPrefix = 500;
+
 function useTree(prefix: string, tree: string): ImportClause[] {
+  if (prefix.length > longestPrefix) return [];
   const brace = tree.indexOf("{");
   if (brace >= 0) {
     return splitList(tree.slice(brace + 1, -1)).flatMap((branch) => useTree(prefix + tree.slice(0, brace), branch));

@@ -41,10 +41,11 @@ const notStructure = /"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])'|\/\*.*?(?:\*\/|$)|\/\/
 /** The least and most arguments that a parameter list takes, leaving out the receiver of an extension. */
 export function arityOf(parameterList: string): [number, number] {
   const inside = parameterList.slice(1, -1).replace(notStructure, " ");
+  if (inside.trim() === "void") return [0, 0];
   const parameters = withoutBrackets(withoutBrackets(inside, "([{", ")]}"), "<", ">")
     .split(",")
     .map((parameter) => parameter.trim())
-    .filter((parameter) => !/^(?:void$|this\s|$)/.test(parameter));
+    .filter((parameter) => !/^(?:this\s|$)/.test(parameter));
   const variadic = /\.\.\.|\b(?:params|vararg)\s+\w/;
   const required = parameters.filter((each) => !variadic.test(each) && !each.includes("="));
   return [required.length, parameters.some((each) => variadic.test(each)) ? 255 : parameters.length];
