@@ -3,19 +3,24 @@ import { packagePath } from "../contract/package.js";
 import type { Graph } from "../graph/types.js";
 import type { Desk } from "../jobs/asker.js";
 import { fenced, section } from "../jobs/prompt.js";
+import { versionChoices } from "../sandbox/toolchains.js";
 import type { Lab } from "./lab.js";
 import type { Source } from "./source.js";
 import { experimentTool, graphTools, readingTools } from "./tools.js";
 
 /** What the tool server needs to find our cache and the user's toolchains. No credential is among them. */
-const toolServerVariables =
-  /^(PATH|HOME|TMPDIR|XDG_(CACHE|CONFIG)_HOME|VIRTUAL_ENV|JAVA_HOME|GO(PATH|ROOT|MODCACHE)|(CARGO|RUSTUP)_HOME|PYENV_ROOT)$/;
+const toolServerVariables = [
+  ..."PATH HOME TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME VIRTUAL_ENV JAVA_HOME GOPATH GOROOT GOMODCACHE".split(" "),
+  ..."CARGO_HOME RUSTUP_HOME PYENV_ROOT RBENV_ROOT GEM_HOME ASDF_DATA_DIR MISE_DATA_DIR VOLTA_HOME".split(" "),
+  ..."DOTNET_ROOT NUGET_PACKAGES REDHANDED_CONTAINER_ENGINE".split(" "),
+  ...versionChoices,
+];
 
 /** Lays out the snapshot and the tools for a job's model. `root` is the repository whose run this is. */
 export function deskFor(root: string, source: Source, graph: Graph, lab: Lab | undefined): Desk {
   const cli = packagePath("dist/cli/main.js");
   const env = Object.entries(process.env).flatMap(([name, value]) =>
-    value && toolServerVariables.test(name) ? [[name, value]] : [],
+    value && toolServerVariables.includes(name) ? [[name, value]] : [],
   );
   const redhanded = (...args: string[]): string => [process.execPath, cli, ...args].map(quoteForShell).join(" ");
 

@@ -63,7 +63,10 @@ export async function openWorkbench(
     };
     let built: Promise<Graph> | undefined;
     const graph = (signal?: AbortSignal): Promise<Graph> => {
-      built ??= graphFor(snapshot, config, folders, signal);
+      built ??= graphFor(snapshot, config, folders, signal).catch((error) => {
+        built = undefined;
+        throw error;
+      });
       return built;
     };
     return { snapshot, lab, graph, close, requireLab: () => lab ?? refuse(sandbox) };

@@ -33,7 +33,7 @@ export function remoteAddress(text: string, cwd: string): string {
 }
 
 /** A password may hold a slash that nobody escaped. What follows a host's colon is a port, or nothing. */
-const credentials = /\b(\w{1,20}:\/\/)([^/\s]{1,2000}|[^/\s:[]{1,200}:(?!\d*\/)\S{1,2000})@/g;
+const credentials = /\b(\w{1,20}:\/\/)([^/\s]{1,2000}|[^/\s:[]{1,200}:(?!\d*\/)\S{1,300})@/g;
 
 /** The text with the user name and password taken out of each URL. An ssh URL keeps its user name, which is no secret. */
 export function withoutCredentials(text: string): string {

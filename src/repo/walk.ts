@@ -24,8 +24,10 @@ export function walk(root: string, start: string, { honourIgnores = true } = {})
     try {
       children = readdirSync(join(root, folder), { withFileTypes: true });
       if (honourIgnores && children.some((child) => child.name === ".gitignore" && child.isFile())) {
-        const patterns = ignore({ ignorecase: false, allowRelativePaths: true });
-        rules = [{ prefix, patterns: patterns.add(readFileSync(join(root, folder, ".gitignore"), "utf8")) }, ...rules];
+        rules = [
+          { prefix, patterns: noPatterns().add(readFileSync(join(root, folder, ".gitignore"), "utf8")) },
+          ...rules,
+        ];
       }
     } catch (error) {
       found.skipped.push({ path: folder || ".", reason: unreadable(error) });
@@ -36,7 +38,11 @@ export function walk(root: string, start: string, { honourIgnores = true } = {})
       if (child.name === ".git" || isIgnored(child.isDirectory() ? `${path}/` : path, rules)) continue;
       const reason = child.isDirectory() ? (beyondBounds(path) ?? foreignFolder(root, path)) : undefined;
       if (reason) found.skipped.push({ path, reason });
-      else if (child.isDirectory()) visit(path, rules);
+      else if (child.isDirectory())
+        visit(
+          path,
+          rules.map((each) => admitting(path, each)),
+        );
       else found.paths.push(path);
     }
     checkFileCount(found.paths.length, root);
@@ -48,6 +54,20 @@ export function walk(root: string, start: string, { honourIgnores = true } = {})
 
 export function unreadable(error: unknown): string {
   return `could not be read (${codeOf(error) ?? "unknown error"})`;
+}
+
+/** Rules that ignore a folder ignore all that is in it, so they must be told when a nearer file has let it back in. */
+function admitting(folder: string, rules: Rules): Rules {
+  const path = `${folder.slice(rules.prefix.length)}/`;
+  if (!rules.patterns.ignores(path)) return rules;
+  const patterns = noPatterns()
+    .add(rules.patterns)
+    .add(`!/${path.replace(/[\\*?[]/g, "\\$&")}`);
+  return { ...rules, patterns };
+}
+
+function noPatterns(): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true });
 }
 
 /** The nearest `.gitignore` with an opinion decides. */

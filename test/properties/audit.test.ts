@@ -20,6 +20,7 @@ import { safeRelativePath } from "../../src/repo/paths.js";
 import { remoteAddress, withoutCredentials } from "../../src/repo/remote.js";
 import { decodeText } from "../../src/repo/text.js";
 import { globMatcher } from "../../src/repo/tiers.js";
+import { walk } from "../../src/repo/walk.js";
 import { hunted } from "../support/cli.js";
 import { commitAll, git, makeFolder, makeRepository, writeFiles } from "../support/folders.js";
 import { damaged, holds } from "../support/properties.js";
@@ -63,9 +64,7 @@ test("any bytes get a fate, and text has as many lines as it is shown with", () 
       (bytes) => {
         const file = inspect({ path: "a.py", bytes: 0, executable: false }, Buffer.from(bytes), false);
         const text = decodeText(bytes)?.text;
-        expect(file.description?.lines).toBe(
-          (text && text.replace(/\n$/, "").split("\n").length) || (text === "" ? 0 : undefined),
-        );
+        expect(file.description?.lines).toBe(text === "" ? 0 : text?.replace(/\n$/, "").split("\n").length);
       },
     ),
   ));
@@ -134,6 +133,20 @@ test("patterns choose the files that git would ignore, and any pattern compiles"
     ),
     60,
   );
+});
+
+test("a plain folder's nested .gitignore files leave what git's would", () => {
+  const root = makeRepository();
+  writeFiles(root, { "a/b/c.js": "", "a/b/b/d.log": "", "a/[x]/c.js": "", "a/c.js": "", "b/c.js": "" });
+  const rule = fc.tuple(fc.constantFrom("", "!"), fc.constantFrom("b/", "/b", "*.log", "c.js", "a/b", "\\[x]", "*/"));
+  const rules = fc.array(rule, { maxLength: 3 }).map((some) => some.map((each) => `${each.join("")}\n`).join(""));
+  const agrees = (outer: string, inner: string) => {
+    writeFiles(root, { ".gitignore": outer, "a/.gitignore": inner });
+    const left = git(root, "ls-files", "--others", "--exclude-standard").split("\n");
+    expect(walk(root, "").paths.sort()).toEqual(left.sort());
+  };
+  agrees("b/\n*.log\n", "!/b\n");
+  return holds(fc.property(rules, rules, agrees), 40);
 });
 
 test("git's listings give back any file name, from a work tree and from a branch", () => {

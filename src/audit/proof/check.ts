@@ -167,7 +167,8 @@ function faultOfImport(test: ProofTest, message: string, output: string): ProofO
   const module = missingModule(message);
   const name = module ?? /cannot import name '(\w+)'/.exec(message)?.[1];
   if (name === undefined) return undefined;
-  if (imports(test.source, name))
+  const isPath = !/^@\w/.test(name) && !message.includes(`Cannot find package '${name}'`);
+  if (imports(test.source, name, isPath))
     return rejected(
       `The test fails to import ${name}, which proves nothing. Import only what exists and is installed.`,
       output,
@@ -177,8 +178,7 @@ function faultOfImport(test: ProofTest, message: string, output: string): ProofO
 }
 
 /** A runner reports a path as it resolved it, so only its last part can be compared. A package is compared whole. */
-function imports(source: string, name: string): boolean {
-  const isPath = /^([./#~]|@\/|file:)/.test(name);
+function imports(source: string, name: string, isPath: boolean): boolean {
   const wanted = isPath ? (name.split("/").at(-1)?.replace(/^\./, "") ?? name) : name;
   return source
     .split("\n")

@@ -1,3 +1,5 @@
+const natural = new Intl.Collator("en", { numeric: true });
+
 /** Close to every ecosystem's order: numbers by value, a pre-release before its release and a post-release after. */
 export function compareVersions(a: string, b: string): number {
   const [left, right] = [partsOf(a), partsOf(b)];
@@ -19,7 +21,7 @@ function stageOf([first]: string[]): number {
 function compareLists(a: string[], b: string[], missing: string): number {
   for (let index = 0; index < Math.max(a.length, b.length); index++) {
     const [x, y] = [a[index] ?? missing, b[index] ?? missing];
-    const order = rankOf(x) - rankOf(y) || x.localeCompare(y, "en", { numeric: true });
+    const order = rankOf(x) - rankOf(y) || natural.compare(x, y);
     if (order !== 0) return order;
   }
   return 0;
