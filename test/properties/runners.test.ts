@@ -133,7 +133,8 @@ describe.each(Object.entries(formats))("the report of %s", (_name, { write, read
         const report = await read(text.slice(0, at % text.length), 137);
         expect(truthOf(all)).toEqual(expect.arrayContaining(named(report.tests)));
         const seemsWhole = report.complete && report.tests.every(({ names }) => names.length > 0);
-        if (seemsWhole) expect(named(report.tests)).toEqual(truthOf(all));
+        // A report with no test in it is refused by `runAndRead`.
+        if (seemsWhole && report.tests.length > 0) expect(named(report.tests)).toEqual(truthOf(all));
       }),
     ));
 
