@@ -6,14 +6,18 @@ export function contractChange(before: Graph, after: Graph, files: string[]): st
   const nameOf = ({ container, name }: GraphSymbol): string => (container ? `${container}.${name}` : name);
   const exportsOf = (graph: Graph, file: string): GraphSymbol[] =>
     graph.symbols(file).filter(({ exported }) => exported);
+  const signaturesOf = ({ signature, overloads = [] }: GraphSymbol): string[] => [signature, ...overloads];
   for (const file of files) {
     const now = groupBy(exportsOf(after, file), nameOf);
     for (const symbol of exportsOf(before, file)) {
       const heirs = now.get(nameOf(symbol));
       if (!heirs?.[0]) return `It removes the export \`${nameOf(symbol)}\` from ${file}.`;
       if (symbol.kind !== "function" && symbol.kind !== "method") continue;
-      if (heirs.some(({ signature }) => isCompatible(symbol.signature, signature))) continue;
-      return `It changes \`${symbol.signature}\` in ${file} to \`${heirs[0].signature}\`.`;
+      const offered = heirs.flatMap(signaturesOf);
+      const lost = signaturesOf(symbol).find((old) => !offered.some((signature) => isCompatible(old, signature)));
+      if (lost === undefined) continue;
+      const heir = offered.find((signature) => !signaturesOf(symbol).includes(signature)) ?? heirs[0].signature;
+      return `It changes \`${lost}\` in ${file} to \`${heir}\`.`;
     }
   }
   return undefined;

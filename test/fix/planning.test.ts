@@ -76,3 +76,12 @@ test.each([
 ])("%s to %s loses the export %s", (before, after, lost) => {
   expect(lostAlias(before, after)).toBe(lost);
 });
+
+test("a later overload is part of the contract", () => {
+  const graph = (overload: string) => ({
+    symbols: () => [{ ...graphWith("f(a)").symbols()[0], overloads: [overload] }],
+  });
+  expect(contractChange(graph("f(a, b)"), graph("f(a, b, c)"), ["a"])).toBe(
+    "It changes `f(a, b)` in a to `f(a, b, c)`.",
+  );
+});
