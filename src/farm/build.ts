@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from "../contract/errors.js";
+import { isDiskFull, messageOf, UsageError } from "../contract/errors.js";
 import { classifyFailure, prepareEnvironment } from "../environment/index.js";
 import { resultOf, takeBaseline } from "../fix/baseline.js";
 import { type Stage, Worktree } from "../fix/worktree.js";
@@ -19,6 +19,7 @@ export async function clone(farm: Farm, target: Target): Promise<Outcome | undef
     await checkOut(farm, target, base);
   } catch (error) {
     farm.session.signal.throwIfAborted();
+    if (isDiskFull(error)) throw error;
     return { outcome: "failed", reason: `it could not be cloned: ${messageOf(error)}` };
   }
   record({ event: "cloned", target: target.id, detail: `${target.upstream.default_branch} at ${base.slice(0, 12)}` });
@@ -51,7 +52,7 @@ export async function build(farm: Farm, target: Target, base: string): Promise<O
 
 /** A repository's broken redhanded settings cost only its own target. */
 function asFailure(error: unknown): Outcome {
-  if (error instanceof UsageError) return { outcome: "failed", reason: error.problem };
+  if (error instanceof UsageError && !isDiskFull(error)) return { outcome: "failed", reason: error.problem };
   throw error;
 }
 

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import pLimit from "p-limit";
 import { configSchema } from "../contract/config.js";
-import { messageOf, UsageError } from "../contract/errors.js";
+import { isDiskFull, messageOf, UsageError } from "../contract/errors.js";
 import { hashOf } from "../contract/hash.js";
 import { groupBy } from "../contract/lists.js";
 import type { RunHooks } from "../contract/options.js";
@@ -128,6 +128,7 @@ async function workOnAll(farm: Farm, targets: Target[], pauses: Map<Target, Paus
   const faults: unknown[] = [];
   const pauseAt = (error: unknown): Pause => {
     farm.session.signal.throwIfAborted();
+    if (isDiskFull(error)) throw error;
     if (!isPassing(error)) faults.push(error);
     return { waits: "retry", reason: messageOf(error) };
   };

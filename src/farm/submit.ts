@@ -1,6 +1,6 @@
 // All that the farm writes to GitHub: a fork, one branch on it, and a draft pull request.
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../contract/errors.js";
+import { isDiskFull, messageOf } from "../contract/errors.js";
 import type { GitHub } from "../github/client.js";
 import { branchesOf, cloneOf, pushBranch } from "./clones.js";
 import type { Description } from "./description.js";
@@ -38,6 +38,7 @@ export async function submit(farm: Farm, target: Target, commit: string, text: D
     return await send(farm, target, commit, text);
   } catch (error) {
     farm.session.signal.throwIfAborted();
+    if (isDiskFull(error)) throw error;
     const reason = messageOf(error);
     return isRefusal(error) ? { outcome: "failed", reason } : { waits: "retry", reason };
   }
