@@ -11,6 +11,8 @@ const structuralKeys = new Set(
 );
 /** A shorter secret is masked where it is found, but would match too much elsewhere. */
 const shortestRepeated = 6;
+/** So is a longer one, whose repeats would take too long to seek. */
+const longestRepeated = 5000;
 
 /** Replaces each secret, and its repeats in the same text, with `[masked]`. Line numbers do not change. */
 export function maskSecrets(text: string): string {
@@ -68,7 +70,8 @@ function masker(secrets: Iterable<string>): Mask {
   const lengths = new Map<string, Set<number>>();
   for (const secret of known) {
     const prefix = secret.slice(0, shortestRepeated);
-    if (prefix.length === shortestRepeated) lengths.set(prefix, (lengths.get(prefix) ?? new Set()).add(secret.length));
+    if (prefix.length === shortestRepeated && secret.length <= longestRepeated)
+      lengths.set(prefix, (lengths.get(prefix) ?? new Set()).add(secret.length));
   }
   return (text) => {
     const spans = findSecrets(text);

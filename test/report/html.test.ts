@@ -99,3 +99,10 @@ inChromium("1,000 findings in 50,000 files can be searched and mapped", async ()
   await page.waitForSelector(".tile");
   expect(await page.locator(".tile").count()).toBeLessThan(3000);
 });
+
+inChromium("a long list is shown a page at a time, and a link opens its finding's page", async () => {
+  const page = await open(large(1002, 5), {}, "#id1001");
+  expect(await listed(page)).toEqual(["id1000", "id1001"]);
+  await page.click("text=1001 to 1002 of 1002");
+  expect([(await listed(page)).length, await page.textContent("#detail .id")]).toEqual([1000, "id0"]);
+});

@@ -32,7 +32,8 @@ export function diffListing(diff: string): Html {
   let inHunk = false;
   const lines = diff.trimEnd().split("\n");
   const rows = lines.map((line, index) => {
-    const opensFile = line.startsWith("--- ") && lines[index + 1]?.startsWith("+++ ");
+    const opensFile =
+      line.startsWith("--- ") && lines[index + 1]?.startsWith("+++ ") && lines[index + 2]?.startsWith("@@");
     if (opensFile || /^(?:diff |Index: )/.test(line)) inHunk = false;
     if (line.startsWith("@@")) inHunk = true;
     const kind = !inHunk || line.startsWith("@@") ? "meta" : { "+": "added", "-": "removed" }[line.charAt(0)];

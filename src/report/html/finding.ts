@@ -5,17 +5,26 @@ import { patchLabel, promisePlace, traitsOf } from "../wording.js";
 import { diffListing, excerpt, sourceListing } from "./code.js";
 import { type Html, html, inline, pairs, prose } from "./markup.js";
 
-/** A line of the list. Its detail waits in a template, so that the browser lays out one finding at a time. */
+/** A line of the list. Its detail waits in a `noscript`, which a browser keeps as raw text, so one is parsed at a time. */
 export function findingRow(finding: Finding, index: number, source: string[] | undefined): Html {
   const { id, file, severity, category, status, history, tags } = finding;
   return html`<li role="option" id="row-${index}" aria-selected="false" data-id="${id}" data-file="${file}"
     data-severity="${severity}" data-category="${category}" data-status="${status}" data-shelf="${shelfOf(finding)}"
-    data-traits="${[history, ...tags].join(" ")}">
+    data-traits="${[history, ...tags].join(" ")}" data-text="${searchText(finding)}">
     <span class="title">${inline(finding.title)}</span>
     <span class="meta"><span class="severity ${severity}">${capitalize(severity)}</span>
     <span class="place"><bdi>${placeOf(finding)}</bdi></span>
     <span class="status ${status}">${isDesign(finding) && isUpheld(finding) ? "design" : status}</span></span>
-    <template>${detail(finding, source)}</template></li>`;
+    <noscript>${detail(finding, source)}</noscript></li>`;
+}
+
+function searchText(finding: Finding): string {
+  const { id, severity, category, confidence, title, quote, what, why, against, fix, reason, example, promise } =
+    finding;
+  const others = (finding.alsoAt ?? []).flatMap((other) => [placeOf(other), other.title]);
+  const traits = [id, severity, category, `${confidence} confidence`, placeOf(finding), ...traitsOf(finding)];
+  const story = [title, quote, what, why, against, fix, reason, promise?.quote, promise && promisePlace(promise)];
+  return [...traits, ...story, ...Object.values(example ?? {}), ...others].join(" ").replaceAll("`", "").toLowerCase();
 }
 
 function detail(finding: Finding, source: string[] | undefined): Html {

@@ -12,12 +12,12 @@ interface Page {
   hasImages?: boolean;
 }
 
-/** A whole document. Its policy lets only its own scripts and styles run, and bans HTML from strings. */
+/** A whole document. Its policy lets only its own scripts and styles run, and bans HTML from strings but for one named use. */
 export function pageOf({ title, styles, scripts: names, body, hasImages }: Page): string {
   const style = styles.map(pageFile).join("\n");
   const scripts = names.map(pageFile);
   const images = hasImages ? " img-src 'self' file:;" : "";
-  const policy = `default-src 'none';${images} style-src ${digest(style)}; script-src ${scripts.map(digest).join(" ")}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'`;
+  const policy = `default-src 'none';${images} style-src ${digest(style)}; script-src ${scripts.map(digest).join(" ")}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types detail`;
   return html`<!doctype html>
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy}">

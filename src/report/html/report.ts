@@ -66,10 +66,11 @@ function findingsView({ findings }: AuditResult, readSource: ReportOptions["read
     ${categories.map((category) => html`<option value="${category}">${categoryNames[category]}</option>`)}</select>
     <output id="tally"></output></div>
     <button type="button" id="only-file" data-action="clear" hidden></button></form>
-    <ol id="list" role="listbox" aria-label="Findings" tabindex="0">
+    <ol id="list" role="listbox" aria-label="Findings" tabindex="0"></ol><ol id="offstage" hidden>
     ${ordered.map((finding, index) => findingRow(finding, index, sources.get(finding.file)))}</ol>
     <p id="empty" hidden>${findings.length > 0 ? "No open finding matches." : "No findings."}
     ${findings.length > 0 && html`<button type="button" data-action="clear">Clear the filters</button>`}</p>
+    <button type="button" id="more" data-action="more" hidden></button>
     <button type="button" id="tray" data-action="fix" hidden></button></div>
     <div id="reader" tabindex="0"><button type="button" id="back" data-action="back">← All findings</button>
     <article id="detail" class="page"></article></div>`;

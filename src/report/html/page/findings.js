@@ -1,20 +1,23 @@
 // The views, the list, its filters and the keyboard. All markup was rendered beforehand.
 const byId = (id) => document.getElementById(id);
 const [list, filters, reader, detail] = ["list", "filters", "reader", "detail"].map(byId);
-const rows = [...list.children];
+const rows = [...byId("offstage").children];
 const picked = new Set();
-const searchable = new Map();
+/** Only for the details, which were escaped when the page was made. */
+const policy = globalThis.trustedTypes?.createPolicy("detail", { createHTML: (markup) => markup });
+/** A browser takes seconds to lay out many more rows. */
+const pageSize = 1000;
+/** The rows that pass the filters. One page of them is in the list, and every other row is offstage. */
 let visible = [];
 let current;
 let onlyFile;
 let toastTimer;
 
-function textOf(row) {
-  if (!searchable.has(row)) {
-    const parts = row.querySelector("template").content.querySelectorAll("header, .id, .cited, .story dd");
-    searchable.set(row, [row, ...parts].map((part) => part.textContent.toLowerCase()).join(" "));
-  }
-  return searchable.get(row);
+function detailOf(row) {
+  const template = document.createElement("template");
+  const markup = row.querySelector("noscript").textContent;
+  template.innerHTML = policy?.createHTML(markup) ?? markup;
+  return template.content;
 }
 
 function isShown({ status, traits }, show) {
@@ -24,14 +27,14 @@ function isShown({ status, traits }, show) {
 
 function applyFilters() {
   const { search, show, category, severity: boxes } = filters.elements;
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = search.value.toLowerCase().replaceAll("`", "").split(/\s+/).filter(Boolean);
   const severities = [...boxes].filter((box) => box.checked).map((box) => box.value);
   const matching = rows.filter(
     (row) =>
       isShown(row.dataset, show.value) &&
       (!category.value || row.dataset.category === category.value) &&
       (!onlyFile || row.dataset.file === onlyFile) &&
-      words.every((word) => textOf(row).includes(word)),
+      words.every((word) => row.dataset.text.includes(word)),
   );
   for (const box of boxes) {
     box.parentElement.lastElementChild.textContent = matching.filter(
@@ -39,19 +42,35 @@ function applyFilters() {
     ).length;
   }
   visible = matching.filter((row) => severities.length === 0 || severities.includes(row.dataset.severity));
-  const kept = new Set(visible);
-  for (const row of rows) row.hidden = !kept.has(row);
   byId("tally").value = `${visible.length} of ${rows.length}`;
   byId("empty").hidden = visible.length > 0;
   list.hidden = visible.length === 0;
   Object.assign(byId("only-file"), { hidden: !onlyFile, textContent: `Only ${onlyFile} ✕` });
-  if (!kept.has(current)) select(visible[0]);
+  if (visible.includes(current)) showPageOf(current);
+  else select(visible[0]);
+}
+
+const pageStart = (row) => Math.floor(Math.max(visible.indexOf(row), 0) / pageSize) * pageSize;
+
+function showPageOf(row) {
+  const start = pageStart(row);
+  const page = visible.slice(start, start + pageSize);
+  const shown = [...list.children];
+  if (page.length !== shown.length || page.some((each, index) => each !== shown[index])) {
+    list.replaceChildren();
+    byId("offstage").append(...shown);
+    list.append(...page);
+  }
+  const next = start + pageSize < visible.length ? "Next page" : "First page";
+  const textContent = `${start + 1} to ${start + page.length} of ${visible.length} · ${next}`;
+  Object.assign(byId("more"), { hidden: visible.length <= pageSize, textContent });
 }
 
 function select(row) {
   current?.setAttribute("aria-selected", "false");
   current = row;
-  detail.replaceChildren(row?.querySelector("template").content.cloneNode(true) ?? "");
+  showPageOf(row);
+  detail.replaceChildren(row ? detailOf(row) : "");
   list.setAttribute("aria-activedescendant", row?.id ?? "");
   row?.setAttribute("aria-selected", "true");
   row?.scrollIntoView({ block: "nearest" });
@@ -92,7 +111,7 @@ function route() {
   if (view === "findings") setReading(false);
   const row = rows.find(({ dataset }) => dataset.id === name);
   if (!row) return;
-  if (row.hidden) {
+  if (!visible.includes(row)) {
     actions.clear();
     if (!isShown(row.dataset, "")) filters.elements.show.value = row.dataset.status;
     applyFilters();
@@ -132,6 +151,7 @@ const actions = {
   reproduce: () => offers("reproduce") && copy("reproduce", current.dataset.id),
   dismiss: () => offers("dismiss") && byId("dismiss").showModal(),
   help: () => byId("help").showModal(),
+  more: () => open(visible[pageStart(current) + pageSize] ?? visible[0]),
   back: () => setReading(false),
   clear() {
     onlyFile = undefined;
@@ -208,8 +228,8 @@ document.addEventListener("show-file", ({ detail: file }) => {
 byId("dismiss").addEventListener("submit", ({ target: form }) => {
   copy("dismiss", current.dataset.id, "--why", form.elements.why.value);
   current.classList.add("struck");
-  form.reset();
 });
+byId("dismiss").addEventListener("close", ({ target }) => target.querySelector("form").reset());
 filters.addEventListener("input", applyFilters);
 filters.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("hashchange", route);

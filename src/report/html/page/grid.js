@@ -184,4 +184,4 @@ filters.addEventListener("input", drawGrid);
 filters.addEventListener("submit", (event) => event.preventDefault());
 filters.compact.checked = cells.length > 2000;
 drawGrid();
-chooseCell(members.get(clusters[0]?.id)?.[0] ?? cells.find(({ failures }) => failures) ?? cells[0]);
+chooseCell(clusters[0] ? members.get(clusters[0].id)[0] : (cells.find(({ failures }) => failures) ?? cells[0]));

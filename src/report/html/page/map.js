@@ -13,7 +13,7 @@ const sum = (nodes, key) => nodes.reduce((total, node) => total + node[key], 0);
 
 function leaves() {
   const bugs = new Map();
-  for (const { dataset } of document.querySelectorAll("#list > [data-shelf=bugs]")) {
+  for (const { dataset } of document.querySelectorAll("li[data-shelf=bugs]")) {
     if (!bugs.has(dataset.file)) bugs.set(dataset.file, []);
     bugs.get(dataset.file).push(dataset.severity);
   }
@@ -102,7 +102,13 @@ function squarify(nodes, { x, y, width, height }) {
 function tile(node, box, path, isHeading) {
   const opens = node.children || node.bugs > 0;
   const element = document.createElement(opens ? "button" : "div");
-  const caption = [node.path || node.name, node.bugs && count(node.bugs, "bug"), node.note].filter(Boolean).join(" · ");
+  const caption = [
+    node.merged ? `${node.name} in ${node.path || "the top folder"}` : node.path,
+    node.bugs && count(node.bugs, "bug"),
+    node.note,
+  ]
+    .filter(Boolean)
+    .join(" · ");
   Object.assign(element, { className: isHeading ? "heading" : "tile", title: caption, ariaLabel: caption });
   if (!opens) element.role = "img";
   if (!isHeading) element.dataset.fill = node.fill;
