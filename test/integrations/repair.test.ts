@@ -89,6 +89,16 @@ sandboxed("commits only what stays in its fence, turns its cells green and break
   expect(git(root, "worktree", "list").split("\n")).toHaveLength(1);
 });
 
+sandboxed("a repair that has waited starts from the HEAD of now", async () => {
+  const root = await project({ a: "x() {}", b: failing("b") });
+  await cli(root, ["integrations", "--triage-only"]);
+  await cli(root, repairing("cl-001"));
+  git(root, "commit", "--allow-empty", "-m", "Later");
+  const agent = repairerOf({ b: [edit("hosts/b/app.cjs", '"b"', '"right"')] });
+  const { json } = await cli(root, ["resume", ...agent.flags]);
+  expect(git(root, "log", "-2", "--format=%s", json.branch)).toBe("Repair b/x\nLater");
+});
+
 sandboxed("repairs only the named clusters, and goes on once there is an agent", async () => {
   const root = await project({ a: "x() {}", b: failing("b"), c: failing("c") });
   await cli(root, ["integrations", "--triage-only"]);

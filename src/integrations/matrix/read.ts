@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { bounds, isTooDeep, megabyte } from "../../contract/bounds.js";
 import { messageOf, UsageError } from "../../contract/errors.js";
+import { readAtMost } from "../../repo/json-file.js";
 import { countOf, decodeText } from "../../repo/text.js";
 import { fitsNative, matrixShape, readNative } from "./native.js";
 import { readPlaywright } from "./playwright.js";
@@ -27,7 +27,7 @@ export async function readMatrix(bytes: Uint8Array, source: string, unit?: Scena
 export function readResultFile(path: string): Buffer {
   let bytes: Buffer | undefined;
   try {
-    if (statSync(path).size <= bounds.dataBytes) bytes = readFileSync(path);
+    bytes = readAtMost(path, bounds.dataBytes);
   } catch (error) {
     throw new UsageError(`Cannot read the matrix ${path}: ${messageOf(error)}`, "Name the result of a test run.");
   }
