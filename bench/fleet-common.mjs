@@ -1,4 +1,4 @@
-// What the fleet's two benchmarks share. They need `temporal`, which `.ci/install/temporal.sh` installs.
+// What the fleet's benchmarks share. They need `temporal`, which `.ci/install/temporal.sh` installs.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, realpathSync } from "node:fs";
 import { availableParallelism, loadavg, tmpdir } from "node:os";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -13,8 +13,8 @@ import { count } from "../contract/words.js";
 import { limitsOf } from "../jobs/session.js";
 import { loadUserConfig } from "../jobs/user-config.js";
 import { writeAtomically } from "../repo/stored.js";
-import { lookAt, progressOf } from "./control.js";
-import { type FleetState, noUsage } from "./messages.js";
+import { isInProgress, lookAt, progressOf } from "./control.js";
+import { type FleetState, isOpen, noUsage } from "./messages.js";
 import { type FleetAuditSettings, sharedSchema } from "./options.js";
 import { inputOf, Parcels } from "./parcels.js";
 import { Publisher } from "./publish.js";
@@ -42,10 +42,12 @@ export async function runFleetAudit(settings: FleetAuditSettings, { onEvent, sig
   };
   return withServer(settings, async (server) => {
     const out = resolve(cwd, settings.out ?? "fleet-report");
-    // Reports quote code. Writing this now also shows, before anything is spent, that they can be written.
-    if (!existsSync(out)) writeAtomically(join(out, ".gitignore"), "*\n");
+    prepareFolder(out);
+    // The id comes from the list, so that the same command joins the audit in progress and never doubles it.
+    const id = `${server.taskQueue}-${hashOf(plan.repos.map(({ address }) => address).sort()).slice(0, 10)}`;
+    if (await isInProgress(server, id, signal)) await requireSameOptions(server, id, plan, signal);
     if (settings.jobsPerMinute !== undefined) await setRateLimit(server, settings.jobsPerMinute);
-    const id = await start(server, plan, emit, signal);
+    await startOrJoin(server, id, plan, emit, signal);
     const state = await follow(server, id, emit, signal);
     requireAgent(state);
 
@@ -62,10 +64,22 @@ export async function runFleetAudit(settings: FleetAuditSettings, { onEvent, sig
   });
 }
 
-/** The id comes from the list, so that the same command joins the audit in progress and never doubles it. */
-async function start(server: Server, plan: FleetState, emit: Emit, signal?: AbortSignal): Promise<string> {
+/** Shows, before anything is spent, that reports can be written. They quote code, so a new folder ignores itself. */
+function prepareFolder(out: string): void {
+  if (!existsSync(out)) writeAtomically(join(out, ".gitignore"), "*\n");
+  const probe = join(out, `.${randomUUID()}`);
+  writeAtomically(probe, "");
+  rmSync(probe);
+}
+
+async function startOrJoin(
+  server: Server,
+  id: string,
+  plan: FleetState,
+  emit: Emit,
+  signal?: AbortSignal,
+): Promise<void> {
   const { client, taskQueue } = server;
-  const id = `${taskQueue}-${hashOf(plan.repos.map(({ address }) => address).sort()).slice(0, 10)}`;
   const say = (message: string, level: "info" | "warning" = "info"): void => emit({ type: "notice", level, message });
   if ((await workersOf(server)).length === 0) {
     say(`No worker is on the task queue ${taskQueue} yet. The audit waits for a \`redhanded worker\`.`, "warning");
@@ -75,16 +89,18 @@ async function start(server: Server, plan: FleetState, emit: Emit, signal?: Abor
     say(`Started ${id}, on ${count(plan.repos.length, "repository", "repositories")}.`);
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    const [{ settings, limits }] = (await inputOf(server, id, signal)) as [FleetState];
-    if (!isDeepStrictEqual([settings, limits], [plan.settings, plan.limits])) {
-      throw new UsageError(
-        `An audit of this list is in progress, with other options: ${JSON.stringify({ ...settings, ...limits })}.`,
-        `Give the same options to join it, or stop it with \`redhanded fleet cancel ${id}\`.`,
-      );
-    }
+    await requireSameOptions(server, id, plan, signal);
     say(`Joined ${id}, which is in progress.`);
   }
-  return id;
+}
+
+async function requireSameOptions(server: Server, id: string, plan: FleetState, signal?: AbortSignal): Promise<void> {
+  const [{ settings, limits }] = (await inputOf(server, id, signal)) as [FleetState];
+  if (isDeepStrictEqual([settings, limits], [plan.settings, plan.limits])) return;
+  throw new UsageError(
+    `An audit of this list is in progress, with other options: ${JSON.stringify({ ...settings, ...limits })}.`,
+    `Give the same options to join it, or stop it with \`redhanded fleet cancel ${id}\`.`,
+  );
 }
 
 async function follow(server: Server, id: string, emit: Emit, signal?: AbortSignal): Promise<FleetState> {
@@ -95,19 +111,22 @@ async function follow(server: Server, id: string, emit: Emit, signal?: AbortSign
   try {
     for (;;) {
       const { status, state, stale } = await lookAt(server, id, signal);
-      const ended = state.repos.filter((repo) => repo.status !== "queued" && repo.status !== "running");
+      // A cancelled audit's finished repositories are worth a few more tries.
+      const isLast = status !== "running" && (!stale || ++unanswered > 3);
+      const ended = stale && !isLast ? [] : state.repos.filter((repo) => !isOpen(repo));
       for (const { repo, status, reason } of ended.filter(({ repo }) => !told.has(repo))) {
         told.add(repo);
         const level = status === "failed" ? "warning" : "info";
         emit({ type: "notice", level, message: `${repo}: ${status}${reason ? ` (${reason})` : ""}` });
       }
-      // A cancelled audit's finished repositories are worth a few more tries.
-      if (status !== "running" && (!stale || ++unanswered > 3)) return state;
+      if (isLast) return state;
       const detail = `${ended.length} of ${state.repos.length} repositories, ${count(state.usage.jobs, "job")}`;
       if (!stale && detail !== progress) emit({ type: "stage", stage: "fleet", detail });
       if (!stale) progress = detail;
       const { first, last, share } = lookEveryMs;
-      await sleep(Math.min(first + (Date.now() - since) * share, last), undefined, { signal });
+      const pauseMs = Math.min(first + (Date.now() - since) * share, last);
+      await sleep(first, undefined, { signal });
+      if (pauseMs > 2 * first) await untilEnded(server, id, pauseMs - first, signal);
     }
   } catch (error) {
     const message = `The audit goes on without this command. \`redhanded fleet cancel ${id}\` stops it.`;
@@ -115,6 +134,17 @@ async function follow(server: Server, id: string, emit: Emit, signal?: AbortSign
     signal?.throwIfAborted();
     throw error;
   }
+}
+
+/** Waits for `mostMs`, or until the audit's run has ended. */
+async function untilEnded({ client }: Server, id: string, mostMs: number, signal?: AbortSignal): Promise<void> {
+  const over = new AbortController();
+  const waiting = AbortSignal.any([over.signal, ...(signal ? [signal] : [])]);
+  const ended = client.withAbortSignal(waiting, () => client.workflow.getHandle(id).result());
+  // However it ends, the next look tells.
+  await Promise.race([ended.catch(() => {}), sleep(mostMs, undefined, { signal: waiting })]).finally(() =>
+    over.abort(),
+  );
 }
 
 /** With no repository audited, a worker's unusable agent is the user's to mend, as it is in a local audit. */

@@ -1,6 +1,6 @@
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { UsageError } from "../contract/errors.js";
-import { type FleetState, noUsage, type RepoState, stateQuery } from "./messages.js";
+import { type FleetState, isOpen, noUsage, type RepoState, stateQuery } from "./messages.js";
 import type { FleetControlOptions } from "./options.js";
 import { inputOf } from "./parcels.js";
 import { rateLimitOf, workersOf } from "./queues.js";
@@ -58,7 +58,7 @@ export async function lookAt(server: Server, id: string, signal?: AbortSignal): 
   if (execution === "RUNNING" || execution === "CONTINUED_AS_NEW") return { status: "running", state, stale: !live };
 
   const status = execution === "CANCELLED" || execution === "TERMINATED" ? "cancelled" : "failed";
-  for (const repo of state.repos) if (repo.status === "queued" || repo.status === "running") repo.status = status;
+  for (const repo of state.repos) if (isOpen(repo)) repo.status = status;
   return { status, state, stale: !live };
 }
 
@@ -66,14 +66,24 @@ export function progressOf({ repo, status, reason, commit, usage }: RepoState): 
   return { repo, status, reason, commit, usage };
 }
 
-async function executionStatus({ client }: Server, id: string, signal?: AbortSignal): Promise<string> {
+export async function isInProgress(server: Server, id: string, signal?: AbortSignal): Promise<boolean> {
+  return (await findStatus(server, id, signal)) === "RUNNING";
+}
+
+async function executionStatus(server: Server, id: string, signal?: AbortSignal): Promise<string> {
+  const status = await findStatus(server, id, signal);
+  if (status) return status;
+  throw new UsageError(`There is no fleet audit ${id}.`, "`redhanded fleet status` names the latest.");
+}
+
+async function findStatus({ client }: Server, id: string, signal?: AbortSignal): Promise<string | undefined> {
   try {
     const { type, status } = await patiently(() => client.workflow.getHandle(id).describe(), signal);
-    if (type === "fleetAudit") return status.name;
+    return type === "fleetAudit" ? status.name : undefined;
   } catch (error) {
-    if (!(error instanceof WorkflowNotFoundError)) throw error;
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
   }
-  throw new UsageError(`There is no fleet audit ${id}.`, "`redhanded fleet status` names the latest.");
 }
 
 /** In Temporal's order: those in progress, then the latest to end. */

@@ -16,6 +16,10 @@ export function jobQueueOf(taskQueue: string): string {
   return `${taskQueue}-jobs`;
 }
 
+export function isOpen({ status }: RepoProgress): boolean {
+  return status === "queued" || status === "running";
+}
+
 /** The workflow's input, its result, and all that it carries when it continues as new. */
 export interface FleetState {
   version: 1;

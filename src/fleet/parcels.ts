@@ -1,6 +1,7 @@
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { defaultPayloadConverter } from "@temporalio/client";
+import { bounds } from "../contract/bounds.js";
 import { UsageError } from "../contract/errors.js";
 import { hashContent } from "../contract/hash.js";
 import { grpcCodeOf, grpcNotFound, patiently, type Server } from "./server.js";
@@ -40,7 +41,8 @@ export class Parcels {
       if (!next) return undefined;
       pages.push(next.page);
     }
-    return JSON.parse((await promisify(gunzip)(Buffer.concat(pages))).toString());
+    const bytes = await promisify(gunzip)(Buffer.concat(pages), { maxOutputLength: bounds.dataBytes });
+    return JSON.parse(bytes.toString());
   }
 
   async #write(key: string, page: Uint8Array, more: string[]): Promise<void> {

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client, Connection, isGrpcServiceError, type TLSConfig } from "@temporalio/client";
+import { Client, Connection, isGrpcServiceError, NamespaceNotFoundError, type TLSConfig } from "@temporalio/client";
 import { messageOf, UsageError } from "../contract/errors.js";
-import { withoutCredentials } from "../repo/remote.js";
 import type { ServerOptions } from "./options.js";
 
 /** gRPC's codes for: cancelled, unknown, deadline exceeded, resource exhausted, aborted, internal, unavailable. */
@@ -24,7 +23,9 @@ export async function withServer<T>(options: ServerOptions, work: (server: Serve
   const address = options.temporal ?? env.TEMPORAL_ADDRESS ?? "";
   if (!/^[^\s/@]+$/.test(address)) {
     throw new UsageError(
-      address ? `${withoutCredentials(address)} is not a Temporal address.` : "No Temporal server is named.",
+      address
+        ? `${address.replace(/^(\w+:\/\/)?.*@/s, "$1")} is not a Temporal address.`
+        : "No Temporal server is named.",
       "Give --temporal <host:port>, such as 127.0.0.1:7233, or set TEMPORAL_ADDRESS.",
     );
   }
@@ -61,10 +62,16 @@ export async function patiently<T>(call: () => Promise<T>, signal?: AbortSignal)
     } catch (error) {
       signal?.throwIfAborted();
       since ??= Date.now();
-      if (!passingFaults.has(grpcCodeOf(error) ?? 0) || Date.now() - since > longestOutageMs) throw error;
+      if (!isPassing(error) || Date.now() - since > longestOutageMs) throw error;
       await sleep(500, undefined, { signal });
     }
   }
+}
+
+/** A server that has just started may not know its namespace yet. That must not pass for a missing workflow. */
+function isPassing(error: unknown): boolean {
+  const lacksNamespace = isGrpcServiceError(error) && /^Namespace \S+ (is )?not found/i.test(error.details);
+  return lacksNamespace || error instanceof NamespaceNotFoundError || passingFaults.has(grpcCodeOf(error) ?? 0);
 }
 
 export function grpcCodeOf(error: unknown): number | undefined {

@@ -2,13 +2,16 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { nameOf, planRepos, readRepoList } from "../../src/fleet/repos.js";
-import { settingsFor } from "../../src/fleet/worker/crew.js";
-import { seal, secretsOf, unsealer } from "../../src/fleet/worker/seal.js";
+import { withServer } from "../../src/fleet/server.js";
+import { settingsFor, staffFor } from "../../src/fleet/worker/crew.js";
+import { hide, seal, secretsOf, unsealer } from "../../src/fleet/worker/seal.js";
 import { fetchPinned, pinRemote, remoteAddress } from "../../src/repo/remote.js";
 import { commitAll, git, makeFolder, makeRepository, writeFiles } from "../support/folders.js";
 import { snapshotOf } from "../support/snapshot.js";
+
+afterEach(() => void vi.unstubAllEnvs());
 
 test("a list may have a BOM, CRLF, comments, and paths from its own folder or the current one", () => {
   const cwd = makeFolder({
@@ -31,6 +34,10 @@ test.each([
   ["git@example.test:org/a.git", "git@example.test:org/a.git", "queued"],
   ["https://me:SEC/RET@example.test/a.git", "https://example.test/a.git", "failed"],
   ["https://me:SEC?R/ET@example.test/a.git", "https://example.test/a.git", "failed"],
+  ["https://me:123/SECRET@example.test/a.git", "https://example.test/a.git", "failed"],
+  ["https://me:p@SEC/RET@example.test/a.git?token=SECRET", "https://example.test/a.git", "failed"],
+  ["https://SEC/RET@example.test/a.git", "https://example.test/a.git", "failed"],
+  ["https://example.test:8443/a@2", "https://example.test:8443/a@2", "queued"],
   ["ext::helper", "ext::helper", "failed"],
 ])("%s is audited as %s, and starts %s", (line, repo, status) => {
   const warnings: unknown[] = [];
@@ -106,3 +113,27 @@ test.each(["ext::helper", "--upload-pack=x", "ssh://-oOption=x/a", "ftp://exampl
   "git is never given %j",
   (address) => expect(() => remoteAddress(address, "/")).toThrow("is not an address"),
 );
+
+test("the model in a worker's environment goes only with the worker's agent", async () => {
+  vi.stubEnv("REDHANDED_MODEL", "big");
+  const worker = { agent: "claude", agentCommand: "cat" } as const;
+  expect(settingsFor(worker, {}).model).toBe("big");
+  const { agents } = await staffFor(settingsFor(worker, { agent: "command" }));
+  expect(agents.map((agent) => agent.model("strong"))).toEqual([undefined]);
+});
+
+test("a result keeps its paths, and loses a worker's key that only looks like one", () => {
+  const [key, folder] = [`/${randomBytes(12).toString("hex")}`, makeFolder()];
+  vi.stubEnv("TEAM_KEY", key);
+  vi.stubEnv("KEY_FOLDER", folder);
+  expect(hide({ file: "service42/a.js", what: `service42 ${key} ${folder}` }, [["service42", "unused"]])).toEqual({
+    file: "service42/a.js",
+    what: `[masked] [masked] ${folder}`,
+  });
+});
+
+test.each(["me:SECRET@example.test:7233", "me:SE/CRET@example.test:7233"])("%s is refused unseen", async (temporal) => {
+  await expect(withServer({ temporal }, async () => {})).rejects.toMatchObject({
+    problem: "example.test:7233 is not a Temporal address.",
+  });
+});

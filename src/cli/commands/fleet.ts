@@ -94,7 +94,11 @@ async function auditAll(file: string, flags: AuditFlags): Promise<void> {
   const run = async ({ onEvent, signal }: RunHooks): Promise<FleetResult> => {
     const agent = settings.agent ?? (agentCommand ? "command" : undefined);
     const out = resolve(C, settings.out ?? "fleet-report");
-    const result = await fleetAudit({ ...settings, ...readRepoList(file, resolve(C)), agent, out, onEvent, signal });
+    const [tlsCa, tlsCert, tlsKey] = [settings.tlsCa, settings.tlsCert, settings.tlsKey].map(
+      (pem) => pem && resolve(C, pem),
+    );
+    const paths = { ...readRepoList(file, resolve(C)), out, tlsCa, tlsCert, tlsKey };
+    const result = await fleetAudit({ ...settings, ...paths, agent, onEvent, signal });
     findings = result.repos.flatMap((repo) => repo.findings);
     return result;
   };

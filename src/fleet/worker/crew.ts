@@ -11,7 +11,7 @@ const hired = new Map<string, Staff>();
 
 /** The audit's choice wins where it makes one. The worker's model and effort go only with the worker's agent. */
 export function settingsFor(worker: WorkerSettings, audit: SharedSettings): SharedSettings & RunOptions {
-  const { agentCommand, unsandboxed, model, effort } = worker;
+  const { agentCommand, unsandboxed, model = process.env.REDHANDED_MODEL || undefined, effort } = worker;
   const own = chosenAgent({ agent: worker.agent, agentCommand }, loadUserConfig());
   const asked = defined(sharedSchema.parse(audit));
   const agent = asked.agent ?? own ?? "none";
@@ -22,7 +22,9 @@ export function settingsFor(worker: WorkerSettings, audit: SharedSettings): Shar
 /** Hired once for each choice, since that starts the agent's program to check it. */
 export async function staffFor({ agent, agentCommand, model, effort }: RunOptions): Promise<Staff> {
   const key = hashOf(agent, agentCommand, model, effort);
-  const staff = hired.get(key) ?? (await hireStaff({ agent, agentCommand, model, effort }, loadUserConfig()));
+  // `settingsFor` has decided whether the worker's own model applies.
+  const env = { ...process.env, REDHANDED_MODEL: undefined };
+  const staff = hired.get(key) ?? (await hireStaff({ agent, agentCommand, model, effort }, loadUserConfig(), env));
   hired.set(key, staff);
   return staff;
 }

@@ -5,26 +5,25 @@ import { Source } from "../../audit/source.js";
 import { experimentTool, graphTools, readingTools } from "../../audit/tools.js";
 import { openWorkbench } from "../../audit/workbench.js";
 import type { Job } from "../../contract/job.js";
-import { buildGraph } from "../../graph/index.js";
 import { settle } from "../../jobs/attempts.js";
-import { type Folders, foldersOf, snapshotGraphDir } from "../../jobs/folders.js";
+import { type Folders, foldersOf } from "../../jobs/folders.js";
 import { postedJob } from "../../jobs/host.js";
 import { type Entry, Journal } from "../../jobs/journal.js";
 import type { Role } from "../../jobs/role.js";
 import { type JobOutcome, type JobRequest, refusalQuery } from "../messages.js";
 import { patiently } from "../server.js";
-import { crewOf, settingsFor, staffFor } from "./crew.js";
+import { crewOf } from "./crew.js";
 import { keptSecrets } from "./replay.js";
 import type { Round } from "./rounds.js";
 import { safeReason, seal, unsealer } from "./seal.js";
 import type { Site } from "./sites.js";
-import { replayRound, requireCrew, type Station } from "./station.js";
+import { readyStaff, replayRound, requireCrew, type Station } from "./station.js";
 
 /** Gets one job answered, unless it has been. A worker that lacks its prompt repeats the replay that posted it. */
 export async function jobActivity(station: Station, request: JobRequest, signal: AbortSignal): Promise<JobOutcome> {
   const { rounds, sites } = station;
   const round = await rounds.round(request.round, signal);
-  const staff = await staffFor(settingsFor(station.settings, round.settings));
+  const staff = await readyStaff(station, round.settings);
   requireCrew(round, crewOf(staff));
   const entry = round.posted[request.index];
   const role = auditRoles.find(({ name }) => name === entry?.role);
@@ -95,24 +94,22 @@ function askedFor({ answer: { shape } }: Role, answer: unknown): unknown {
   return Object.fromEntries(Object.entries(answer as object).filter(([key]) => Object.hasOwn(shape, key)));
 }
 
-async function isRefused({ server }: Station, { reserve }: JobRequest, signal: AbortSignal): Promise<boolean> {
+async function isRefused({ server }: Station, { reserve, round }: JobRequest, signal: AbortSignal): Promise<boolean> {
   const audit = server.client.workflow.getHandle(activityInfo().workflowExecution?.workflowId ?? "");
-  return (await patiently(() => audit.query(refusalQuery, Date.now(), reserve), signal)) !== null;
+  return (await patiently(() => audit.query(refusalQuery, Date.now(), reserve, round), signal)) !== null;
 }
 
 async function withTools<T>(
-  { site, folders, agent }: Assignment,
+  { site, agent }: Assignment,
   signal: AbortSignal,
   work: (context: JobContext) => Promise<T>,
 ): Promise<T> {
   if (!agent.takesTools) return work({ signal, tools: [] });
-  const { snapshot, lab, close } = await openWorkbench(site.repository, { preferRun: true });
+  const { snapshot, lab, graph, close } = await openWorkbench(site.repository, { preferRun: true });
   try {
-    let graph: ReturnType<typeof buildGraph> | undefined;
-    const graphOnce = () => (graph ??= buildGraph(snapshot, { cacheDir: snapshotGraphDir(folders), signal }));
     const tools = [
       ...readingTools(new Source(snapshot)),
-      ...graphTools(graphOnce),
+      ...graphTools(() => graph(signal)),
       ...(lab ? [experimentTool(lab)] : []),
     ];
     return await work({ signal, tools, toolServer: site.toolServer });

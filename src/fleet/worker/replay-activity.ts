@@ -7,10 +7,10 @@ import type { Entry } from "../../jobs/journal.js";
 import { checkMeasurable } from "../../jobs/staff.js";
 import { pinRemote, remoteAddress } from "../../repo/remote.js";
 import { agentFailure, type ReplayOutcome, type ReplayRequest, type Stage } from "../messages.js";
-import { crewOf, settingsFor, staffFor } from "./crew.js";
+import { crewOf } from "./crew.js";
 import type { Round } from "./rounds.js";
 import { safeReason } from "./seal.js";
-import { replayRound, requireCrew, type Station } from "./station.js";
+import { readyStaff, replayRound, requireCrew, type Station } from "./station.js";
 
 const readsAtOnce = 16;
 
@@ -51,8 +51,8 @@ export async function replayActivity(
 
 /** Checked before anything is fetched. */
 async function readyCrew(station: Station, { settings, allowance }: ReplayRequest): Promise<string> {
+  const staff = await readyStaff(station, settings);
   try {
-    const staff = await staffFor(settingsFor(station.settings, settings));
     checkMeasurable(staff, allowance.limits);
     return crewOf(staff);
   } catch (error) {

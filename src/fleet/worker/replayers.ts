@@ -18,6 +18,11 @@ export class Replayers {
   readonly #idle = new Set<ChildProcess>();
   readonly #limit = pLimit(replaysAtOnce);
 
+  /** They load while the worker connects, so that its first audit does not wait for them. */
+  constructor() {
+    while (this.#idle.size < replaysAtOnce) this.#idle.add(this.#start());
+  }
+
   run(task: ReplayTask, signal: AbortSignal): Promise<Replayed> {
     return this.#limit(async () => {
       signal.throwIfAborted();

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { withoutCredentials } from "../../repo/remote.js";
 import { readText } from "../../repo/text.js";
 import type { Snapshot } from "../../repo/types.js";
 import { findSecrets, mask } from "../../report/secret-patterns.js";
-import { maskerFor } from "../../report/secrets.js";
+import { mapText, maskerFor } from "../../report/secrets.js";
 import { oneLine, shorten } from "../../report/text.js";
 
 /** Each secret in a repository, and the reference that stands for it: a file's hash, and its number in that file. */
@@ -29,7 +31,7 @@ export function secretsOf(snapshot: Snapshot): Secrets {
  * the repository can follow, so that a quote of it still matches its file. Any other secret is masked for good.
  */
 export function seal<T>(value: T, secrets: Secrets): T {
-  const referenced = replaceAll(value, new Map([...ownSecrets(), ...secrets.toReversed()]));
+  const referenced = mapStrings(value, replacer([...ownSecrets(), ...secrets.toReversed()]));
   return mapStrings(referenced, maskerFor(referenced));
 }
 
@@ -51,7 +53,10 @@ export function unsealer(secrets: Secrets): <T>(value: T) => { value: T; isWhole
 /** Masks for good the repository's secrets that a report's own search would miss, out of their context. */
 export function hide<T>(value: T, secrets: Secrets): T {
   const unmistakable = secrets.filter(([secret]) => secret.length >= 8 && /\d/.test(secret) && /\D/.test(secret));
-  return replaceAll(value, new Map([...unmistakable.map(([secret]) => [secret, mask] as const), ...ownSecrets()]));
+  return mapText(
+    value,
+    replacer([...unmistakable.map(([secret]): Secrets[number] => [secret, mask]), ...ownSecrets()]),
+  );
 }
 
 /** An error's or an agent's words, fit for Temporal's history. */
@@ -63,18 +68,20 @@ export function safeReason(text: string, secrets: Secrets = []): string {
 function ownSecrets(): Secrets {
   return Object.entries(process.env).flatMap(
     ([name, value = ""]): Secrets =>
-      secretVariables.test(name) && /^[^\s/]\S{11,}$/.test(value) ? [[value, mask]] : [],
+      secretVariables.test(name) && /^\S{12,}$/.test(value) && !(isAbsolute(value) && existsSync(value))
+        ? [[value, mask]]
+        : [],
   );
 }
 
 /** In one pass, longest first, so that no replacement is itself replaced. */
-function replaceAll<T>(value: T, replacements: Map<string, string>): T {
-  if (replacements.size === 0) return value;
+function replacer(pairs: Secrets): (text: string) => string {
+  const replacements = new Map(pairs);
   const literals = [...replacements.keys()]
     .sort((a, b) => b.length - a.length)
     .map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
   const pattern = new RegExp([references.source, "\\[masked\\]", ...literals].join("|"), "g");
-  return mapStrings(value, (text) => text.replace(pattern, (found) => replacements.get(found) ?? found));
+  return (text) => text.replace(pattern, (found) => replacements.get(found) ?? found);
 }
 
 function mapStrings<T>(value: T, change: (text: string) => string): T {

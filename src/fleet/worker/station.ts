@@ -1,8 +1,12 @@
+import { ApplicationFailure } from "@temporalio/activity";
+import { UsageError } from "../../contract/errors.js";
 import type { Emit } from "../../contract/events.js";
-import type { WorkerSettings } from "../options.js";
+import type { Staff } from "../../jobs/staff.js";
+import { agentFailure } from "../messages.js";
+import type { SharedSettings, WorkerSettings } from "../options.js";
 import type { Parcels } from "../parcels.js";
 import type { Server } from "../server.js";
-import { settingsFor } from "./crew.js";
+import { settingsFor, staffFor } from "./crew.js";
 import type { Replayed } from "./replay.js";
 import type { Replayers } from "./replayers.js";
 import type { Round, Rounds } from "./rounds.js";
@@ -31,6 +35,15 @@ export async function replayRound(station: Station, site: Site, round: Round, si
   const replayed = await station.replayers.run(task, signal);
   if (replayed.kind === "waiting") site.toolServer = replayed.toolServer;
   return replayed;
+}
+
+/** Where this worker lacks the agent or its login, Temporal offers the work to another. */
+export async function readyStaff({ settings }: Station, audit: SharedSettings): Promise<Staff> {
+  try {
+    return await staffFor(settingsFor(settings, audit));
+  } catch (error) {
+    throw error instanceof UsageError ? ApplicationFailure.retryable(error.message, agentFailure) : error;
+  }
 }
 
 /** An ordinary error, so that Temporal offers the work to another worker. */

@@ -1,5 +1,5 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from "@temporalio/worker";
 import { messageOf, UsageError } from "../../contract/errors.js";
 import type { Emit } from "../../contract/events.js";
 import type { RunHooks } from "../../contract/options.js";
@@ -49,11 +49,24 @@ export async function runWorker(settings: WorkerSettings, { onEvent, signal }: R
 }
 
 async function poll(station: Station, ready: string, signal: AbortSignal | undefined): Promise<void> {
-  const { access, namespace, taskQueue } = station.server;
-  const connection = await NativeConnection.connect(access);
-  const common = { connection, namespace, maxHeartbeatThrottleInterval: heartbeatMs };
-  const workers = [
-    await Worker.create({
+  const connection = await NativeConnection.connect(station.server.access);
+  const workers: Worker[] = [];
+  try {
+    for (const options of queuesOf(station)) workers.push(await Worker.create({ ...options, connection }));
+    await runAll(workers, () => station.emit({ type: "notice", level: "info", message: ready }), signal);
+  } finally {
+    // A worker lets go of its connection only once it has run.
+    const unused = workers.filter((worker) => worker.getState() === "INITIALIZED");
+    await Promise.allSettled(unused.map((worker) => worker.runUntil(Promise.resolve())));
+    await connection.close();
+  }
+}
+
+function queuesOf(station: Station): WorkerOptions[] {
+  const { namespace, taskQueue } = station.server;
+  const common = { namespace, maxHeartbeatThrottleInterval: heartbeatMs };
+  return [
+    {
       ...common,
       taskQueue,
       workflowsPath: packagePath("dist/fleet/workflows.js"),
@@ -61,25 +74,28 @@ async function poll(station: Station, ready: string, signal: AbortSignal | undef
       maxConcurrentActivityTaskExecutions: replaysAtOnce,
       // So long does an audit stand still when the worker that had it in memory dies.
       stickyQueueScheduleToStartTimeout: "3s",
-    }),
-    await Worker.create({
+    },
+    {
       ...common,
       taskQueue: jobQueueOf(taskQueue),
       activities: { job: activity(station, jobActivity) },
       maxConcurrentActivityTaskExecutions: station.settings.concurrency ?? defaultConcurrency,
-    }),
+    },
   ];
+}
+
+/** When one worker ends, so do the others. */
+async function runAll(workers: Worker[], onReady: () => void, signal: AbortSignal | undefined): Promise<void> {
   const stop = (): void => {
     for (const worker of workers) if (worker.getState() === "RUNNING") worker.shutdown();
   };
   const running = Promise.allSettled(workers.map((worker) => worker.run().finally(stop)));
   signal?.addEventListener("abort", stop);
   if (signal?.aborted) stop();
-  else station.emit({ type: "notice", level: "info", message: ready });
+  else onReady();
 
   const endings = await running;
   signal?.removeEventListener("abort", stop);
-  await connection.close();
   for (const ending of endings) if (ending.status === "rejected") throw ending.reason;
 }
 
