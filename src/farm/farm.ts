@@ -67,7 +67,8 @@ async function workflow(session: Session, settings: FarmSettings, mode: "start" 
     try {
       await begin(farm);
     } catch (error) {
-      if (!isPassing(error)) throw error;
+      // A GitHub that does not answer the search at all is the set-up's fault.
+      if (!isPassing(error) || error.status === undefined) throw error;
       record({ event: "paused", detail: error.problem });
       return { ...resultOf(farm, new Map()), status: "partial", stoppedBy: `${error.problem} ${error.remedy}` };
     }

@@ -158,7 +158,7 @@ loopTest(
   },
 );
 
-reconTest("a repository that answers 403 is dropped, and a GitHub that cannot be reached is a stop", async () => {
+reconTest("a repository that answers 403 is dropped, and a GitHub that cannot be reached is a set-up error", async () => {
   const intercept = ({ name }) =>
     name === "a/fenced" ? { status: 403, body: { message: "Not from here" } } : undefined;
   const { run, mock } = await world(
@@ -172,5 +172,5 @@ reconTest("a repository that answers 403 is dropped, and a GitHub that cannot be
   ]);
   await mock.close();
   const stopped = await run(...farm, "other");
-  expect([stopped.exitCode, stopped.json.stoppedBy]).toEqual([3, expect.stringContaining("could not be reached")]);
+  expect([stopped.exitCode, stopped.stderr]).toEqual([2, expect.stringContaining("could not be reached")]);
 });
