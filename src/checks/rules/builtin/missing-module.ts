@@ -35,7 +35,7 @@ function misspeltFile(importer: string, specifier: string, project: Project): st
   if (isAbsent || /[?!]/.test(specifier) || project.filesIn(path).length > 0) return undefined;
   const wanted = stemOf(path);
   const siblings = project.filesIn(posix.dirname(path)).filter((each) => each !== importer);
-  if (siblings.some((each) => stemOf(each) === wanted || posix.parse(each).name === wanted)) return undefined;
+  if (siblings.some((each) => `${posix.basename(each)}.`.startsWith(`${wanted}.`))) return undefined;
   // A stylesheet that is built from `styles.scss` is no slip for it.
   const fitting = siblings.filter((each) => importable.test(each) || posix.extname(each) === posix.extname(path));
   return nearMiss(wanted, fitting.map(stemOf));

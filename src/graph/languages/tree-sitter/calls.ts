@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Call, constructorName, Step } from "./facts.js";
 import type { Names } from "./names.js";
-import { type Entry, isHeader, type Table, type Unit } from "./table.js";
+import { type Entry, isHeader, mostNamesakes, type Table, type Unit } from "./table.js";
 import { lastStep } from "./text.js";
 import type { ObjectValue, Value } from "./value.js";
 
@@ -63,7 +63,11 @@ export class CallResolver {
     return misfit ?? [];
   }
 
-  private invoke(callee: Value, count: number): Target[] {
+  private invoke(named: Value, count: number): Target[] {
+    const isCrowded = named.kind === "definitions" && named.found.length > mostNamesakes;
+    const callee = isCrowded
+      ? { ...named, found: this.table.inFiles(named.found, new Set([this.unit.file, ...this.importedFiles])) }
+      : named;
     if (callee.kind === "definitions") {
       const functions = callee.found.filter(({ definition }) => definition.role === "function");
       if (functions.length > 0)

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { addTo } from "../../collections.js";
+import { addTo, cached } from "../../collections.js";
 import type { ResolvedModule } from "./dialect.js";
 
 /** The folder of a path, with "" for the root. */
@@ -26,14 +26,20 @@ export function filesNamed(paths: Iterable<string>, name: string): string[] {
  * one of its `conventional` folders, is certain. The only file whose path ends that way is a guess.
  */
 export function searchPath(paths: ReadonlySet<string>, conventional: string[]) {
-  const byName = new Map<string, string[]>();
-  for (const path of paths) addTo(byName, posix.basename(path), path);
+  // By the file's name, and by that with its folder's, since thousands of files may share a name.
+  const byEnding = new Map<string, string[]>();
+  const endingOf = (path: string) => path.split("/").slice(-2).join("/");
+  for (const path of paths)
+    for (const key of new Set([posix.basename(path), endingOf(path)])) addTo(byEnding, key, path);
+  const found = new Map<string, string[]>();
   return (wanted: string, importer: string): ResolvedModule | undefined => {
     for (const folder of foldersAbove(importer)) {
       const file = conventional.map((under) => joinPath(folder, under, wanted)).find((path) => paths.has(path));
       if (file) return { files: [file] };
     }
-    const files = (byName.get(posix.basename(wanted)) ?? []).filter((path) => `/${path}`.endsWith(`/${wanted}`));
+    const files = cached(found, wanted, () =>
+      (byEnding.get(endingOf(wanted)) ?? []).filter((path) => `/${path}`.endsWith(`/${wanted}`)),
+    );
     return files.length === 1 ? { files, guess: true } : undefined;
   };
 }

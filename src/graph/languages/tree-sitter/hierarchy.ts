@@ -79,7 +79,8 @@ export class Hierarchy {
     if (role === "type") {
       const holder = key ?? `/${owner.replaceAll(".", "/")}`;
       const joined = `${holder}/${name}`;
-      for (const child of this.childrenOf(entry)) table.members.add(joined, child.definition.name, child);
+      for (const child of joined === entry.key ? [] : this.childrenOf(entry))
+        table.members.add(joined, child.definition.name, child);
       entry.key = joined;
       table.addMember(holder, entry);
       table.addPart(joined, entry);

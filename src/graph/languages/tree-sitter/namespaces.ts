@@ -1,6 +1,7 @@
+import { cached } from "../../collections.js";
 import type { Definition } from "./facts.js";
 import type { Names } from "./names.js";
-import { type Entry, type ImportEntry, parentKey, type Table, type Unit } from "./table.js";
+import { type Entry, type ImportEntry, mostNamesakes, parentKey, type Table, type Unit } from "./table.js";
 import { doubt, either, outside, type Value, type Want } from "./value.js";
 
 const mostWildcards = 300;
@@ -8,6 +9,7 @@ const mostWildcards = 300;
 /** What a namespace declares and imports. */
 export class Namespaces {
   private readonly importValues = new Map<object, Partial<Record<Want, Value | null>>>();
+  private readonly crowded = new Map<string, Entry[]>();
 
   constructor(
     private readonly table: Table,
@@ -16,6 +18,7 @@ export class Namespaces {
 
   forget() {
     this.importValues.clear();
+    this.crowded.clear();
   }
 
   /** Undefined while the import is itself being followed. */
@@ -41,7 +44,9 @@ export class Namespaces {
 
   declared(key: string, name: string, want: Want): Entry[] {
     const found = this.table.members.get(key, name);
-    return this.table.rules.oneNamespace ? found : found.filter(({ definition }) => suits(definition, want));
+    if (this.table.rules.oneNamespace) return found;
+    const suitable = () => found.filter(({ definition }) => suits(definition, want));
+    return found.length > mostNamesakes ? cached(this.crowded, `${want} ${key} ${name}`, suitable) : suitable();
   }
 
   inScope(key: string, name: string, unit: Unit, scope: number, want: Want): Value | undefined {

@@ -1,8 +1,9 @@
+import { groupBy } from "../../../contract/lists.js";
 import { addTo } from "../../collections.js";
 import type { SymbolFact } from "../../types.js";
 import type { Project } from "../language.js";
 import type { Resolver, Rules } from "./dialect.js";
-import { constructorName, type Definition, type Detail, fileScope, type Import } from "./facts.js";
+import { constructorName, type Definition, type Detail, fileScope, type Import, Step } from "./facts.js";
 
 export interface Unit {
   file: string;
@@ -28,6 +29,9 @@ export interface ImportEntry {
 
 /** A module that every file reopens is listed only this often, since each use of its name reads the list. */
 const mostOpenings = 32;
+
+/** A name with more definitions than this, such as every program's `main`, is sought only in the files at hand. */
+export const mostNamesakes = 200;
 
 /** Lists by two keys. */
 class Index<T> {
@@ -62,6 +66,7 @@ export class Table {
   readonly methodsByName = new Map<string, Entry[]>();
   /** Written outside the type that they belong to, and not yet filed under it. */
   readonly detached: Entry[] = [];
+  private readonly byFile = new WeakMap<Entry[], Map<string, Entry[]>>();
 
   constructor(
     project: Project<Detail>,
@@ -103,6 +108,13 @@ export class Table {
     if (!isReopened) this.members.add(holder, name, entry);
   }
 
+  /** Those of these definitions that are in these files. */
+  inFiles(found: Entry[], files: Iterable<string>): Entry[] {
+    const byFile = this.byFile.get(found) ?? groupBy(found, ({ unit }) => unit.file);
+    this.byFile.set(found, byFile);
+    return [...files].flatMap((file) => byFile.get(file) ?? []);
+  }
+
   addPart(type: string, entry: Entry) {
     if (entry.definition.bases || entry.definition.mixins) addTo(this.parts, type, entry);
   }
@@ -112,8 +124,10 @@ export class Table {
     const index = unit.entries.length;
     const holder = this.keyOf(unit, parent);
     const isOpen = this.rules.openTypes && name !== "" && (!this.rules.headers || isHeader(unit.file));
-    const shared = role === "namespace" || (role === "type" && isOpen && !owner);
-    const named = name ? `${holder}/${name.replaceAll(".", "/")}` : holder;
+    const shared = role === "namespace" || (role === "type" && isOpen);
+    // Until `class A::B` is attached, it is taken to be where it is written.
+    const within = owner === Step.root ? "" : owner ? `${holder}/${owner.replaceAll(".", "/")}` : holder;
+    const named = name ? `${within}/${name.replaceAll(".", "/")}` : holder;
     const entry = { unit, index, definition, key: shared ? named : `${unit.file}#${index}` };
     unit.entries.push(entry);
     if (role === "namespace") return this.addNamespace(entry.key);
