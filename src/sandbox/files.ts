@@ -1,14 +1,5 @@
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, lstatSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { bounds } from "../contract/bounds.js";
 
@@ -70,18 +61,14 @@ export function firstLink(folder: string, path: string): string | undefined {
   return undefined;
 }
 
-/** Also removes what a command made read-only, as Go does to its caches. */
+/** Also removes what a command made read-only, as Go does to its caches, or nested past the longest path. */
 export function remove(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {
-    unlock(path);
+    // These descend folder by folder, which Node cannot, and follow no link below `path`.
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) spawnSync("/bin/chmod", ["-R", "u+rwX", path]);
+    spawnSync("/bin/rm", ["-rf", "--", path]);
     rmSync(path, { recursive: true, force: true, maxRetries: 3 });
   }
-}
-
-function unlock(path: string): void {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
-  chmodSync(path, 0o700);
-  for (const name of readdirSync(path)) unlock(join(path, name));
 }
