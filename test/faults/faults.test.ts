@@ -133,6 +133,15 @@ describe.each(workflows)("$name", (workflow) => {
     }
   }
 
+  if (workflow.branchStep) {
+    test("goes on after a kill just after its branch moved", async () => {
+      const { trial, steps } = await begin();
+      const moved = steps.findIndex((step) => workflow.branchStep.test(step));
+      expect(moved).toBeGreaterThan(0);
+      await expectRecovery(trial, await kill(trial, moved + 1));
+    });
+  }
+
   test("goes on after the whole cache was cut", async () => {
     const { trial, steps } = await begin();
     await kill(trial, steps.findLastIndex(isAnswer) + 1);

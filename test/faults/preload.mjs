@@ -48,7 +48,7 @@ function watch(fault) {
   for (const name of ["renameSync", "linkSync", "copyFileSync"]) wrap(fs, name, (_from, to) => `${to}`);
   wrap(childProcess.ChildProcess.prototype, "spawn", ({ file, args }) => {
     const line = `${args.join(" ")} `;
-    return !(file === "git" && readOnlyGit.test(line)) && line.slice(0, 200);
+    return !(file === "git" && readOnlyGit.test(line)) && line.slice(0, 400);
   });
   syncBuiltinESMExports();
 }

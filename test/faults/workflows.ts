@@ -14,7 +14,8 @@ declare const data: unknown[];
 
 /**
  * One row for each workflow. `start` gives a trial's command and agent, and `outcome`: all that must come out the same
- * however the run was disturbed. `prepare` is a command that the user has run before.
+ * however the run was disturbed. `prepare` is a command that the user has run before, and `branchStep` matches the step
+ * that moves a branch.
  */
 export const workflows = [
   {
@@ -30,6 +31,7 @@ export const workflows = [
   },
   {
     name: "fix",
+    branchStep: /update-ref .*refs\/heads/,
     needs: [bubblewrap],
     repository,
     start: (root) => ({
@@ -44,6 +46,7 @@ export const workflows = [
   },
   {
     name: "farm",
+    branchStep: /^spawn git .* push /,
     needs: [bubblewrap, npmTool("github", "@octokit/openapi")],
     repository,
     async start() {
