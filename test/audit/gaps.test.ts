@@ -40,7 +40,7 @@ test("a deep hunt that goes on with the smaller reserve finishes its rounds", as
 
 test("a finding below the end of a skim, or in a file that the rules cannot parse, is not gone", async () => {
   const notes = `${"Some words that only take up room.\n".repeat(300)}Wrong.\n`;
-  const code = "export const same = (a) => a === NaN;\n";
+  const code = "export const sorted = (list) => [...list].sort((a, b) => a > b);\n";
   const root = makeRepository({ "notes.md": notes, "a.js": code });
   const agent = scriptedAgent({ hunter: { findings: [hunted("notes.md", 301, "Wrong.")] } });
   const before = (await audit(root, agent)).json.findings.map(({ id }) => id);
