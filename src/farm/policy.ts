@@ -76,6 +76,10 @@ const condition = anyOf(
   /\bwithout (\w+ ){0,2}(disclos|human|understand|oversight|supervis|test|verif)/,
   /\b(you|they) (\w+ )?(not|cannot|can['’]t|don['’]t|haven['’]t) (\w+ )?(understand|explain|review|test|read)/,
 );
+const conditionInPledge = anyOf(
+  /\b(if I (did|have|used)|or I|or (\w+ ){0,3}(disclos|review)\w*|without (\w+ ){0,2}review\w*)\b/,
+  /\bI (\w+ )?(not|cannot|\w+n['’]t) (\w+ )?(underst|explain|review|test|read)/,
+);
 const nonDisclosure = /(?<!\bor )\bundisclosed\b(?! or\b)|\b(without|unless) (\w+ ){0,3}disclos/gi;
 /** What shows that a sentence has more than one thing to say. */
 const secondClause = /;|\b(and|or|but|also|even|especially)\b/i;
@@ -170,8 +174,7 @@ function opinionsIn(policyFile: PolicyFile): (Citation & { ai: Stance })[] {
   // "No AI was used" is a pledge, unless another box offers the opposite.
   const boxes = sentences.filter((sentence) => checkbox.test(sentence.quote) && isAboutAi(sentence));
   if (kind !== "general" && boxes.every(({ quote }) => negation.test(quote))) {
-    const isConditional = (label: string) =>
-      condition.test(label) || /\b(if|or I|review\w*|underst\w+|disclos\w+)\b/i.test(label);
+    const isConditional = (label: string) => condition.test(label) || conditionInPledge.test(label);
     for (const box of boxes) opinions.push({ ...box, ai: isConditional(box.quote) ? "human" : "refused" });
   }
   const topic = kind === "ai" ? sentences[0] : kind === "contributing" ? sentences.find(isAboutAi) : undefined;

@@ -2,7 +2,7 @@ import type { Severity } from "../contract/finding.js";
 import type { Issue, Pull, Upstream } from "./upstream.js";
 
 const cadenceDays = 90;
-const aboutGrade = /\b(priority|prio?|severity|sev|impact|importance|type|kind|bug|[ps]\d?)\b/gi;
+const aboutGrade = /\b(priority|prio?|severity|sev|impact|importance|level|very|type|kind|bug|[ps]\d?)\b/gi;
 const weights: Record<Severity, number> = { critical: 4, high: 3, medium: 2, low: 1 };
 
 /** The score is `impact` times `likelihood`. docs/farm.md gives the formula. */
@@ -38,12 +38,12 @@ function severityOf({ labels, title }: Issue): Severity {
   // `high` or `minor` is a grade only in a label that is about nothing else, unlike `high-dpi` or `semver-minor`.
   const grades = labels.map((label) =>
     label
+      .toLowerCase()
       .replace(aboutGrade, "")
-      .replace(/[^a-z]/gi, "")
-      .toLowerCase(),
+      .match(/[a-z]+/g),
   );
   const says = (anywhere: RegExp, ...alone: string[]): boolean =>
-    anywhere.test(labelled) || alone.some((grade) => grades.includes(grade));
+    anywhere.test(labelled) || grades.some((words) => words?.every((word) => alone.includes(word)));
   if (says(/\b(blocker|p0|sev-?[01]|data[- ]loss)\b/i, "critical", "urgent")) return "critical";
   if (says(/\b(severe|p1|crash|regression|security)\b/i, "high", "major")) return "high";
   if (says(/\b(cosmetic|p[34])\b/i, "low", "minor", "trivial")) return "low";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { succeeded } from "../sandbox/output.js";
-import { reactorOf } from "./maven.js";
+import { isSample, reactorOf } from "./maven.js";
 import { functionName } from "./names.js";
 import { textOf, upFrom } from "./project.js";
 import { failedFile, narrate, type Report, type Reported, runAndRead, valuesIn, withoutFrames } from "./results.js";
@@ -20,7 +20,8 @@ export const junit: Runner = {
     const modules = [...project.filesByPackage(/(^|\/)src\/test\/.*\.(java|kt)$/, ["pom.xml"]).keys()];
     const roots = modules
       .filter((dir) => project.has(`${dir}/pom.xml`))
-      .map((dir) => reactorOf(dir, (folder) => project.text(`${folder}/pom.xml`)));
+      .map((dir) => reactorOf(dir, (folder) => project.text(`${folder}/pom.xml`)))
+      .filter((dir) => !isSample(dir));
     return [...new Set(roots)].map((dir) => ({ dir, command: "mvn test" }));
   },
 

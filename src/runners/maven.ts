@@ -13,3 +13,8 @@ export function reactorOf(dir: string, pomIn: (folder: string) => string): strin
   }
   return chain.at(-1) ?? dir;
 }
+
+/** A pom among another module's sources is test data or a template, as in `src/it` or `src/test/resources`. */
+export function isSample(dir: string): boolean {
+  return /(^|\/)src\/(it|test|main)\//.test(dir);
+}

@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { unique } from "../contract/lists.js";
+import { selfAndParents } from "../repo/paths.js";
 import type { Workspace } from "../sandbox/types.js";
 import { withoutFilters } from "./options.js";
 import { foldersWith, type Project, textOf, upFrom } from "./project.js";
@@ -55,11 +57,14 @@ export async function invocationFor(
 
 /** Does the shell's work on patterns. Mocha does its own, and to Jest and Vitest a plain name is a filter. */
 function expand(project: Project, runner: string, dir: string, targets: string[]): string[] {
-  const files = project.filesByPackage(/\.[cm]?[jt]sx?$/, ["package.json"]).get(dir) ?? [];
+  const sources = project.filesByPackage(/\.[cm]?[jt]sx?$/, ["package.json"]).get(dir) ?? [];
+  const files = sources.map((file) => posix.relative(dir, file));
+  // `test/*` also names folders, and as filters these select every test below them.
+  const paths = runner === "node-test" ? files : unique(files.flatMap(selfAndParents));
   return targets.flatMap((target) => {
     if (runner === "mocha" || !(runner === "node-test" ? target : target.includes("*"))) return [target];
     const matches = picomatch(posix.normalize(target));
-    const found = files.map((file) => posix.relative(dir, file)).filter((file) => matches(file));
+    const found = paths.filter((path) => matches(path));
     return found.length > 0 ? found.map((file) => `./${file}`) : [target];
   });
 }

@@ -43,10 +43,13 @@ const system = [
   ...["/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select", "/nix/store"],
 ];
 
+/** A file that is denied can still be seen, and Python's `mimetypes` fails on one that it sees and cannot read. */
+const alsoInEtc = ["ssl/cert.pem", "resolv.conf", "apache2/mime.types"];
+
 /** The last rule that matches wins. Loopback is denied too, because here it is the machine's own. */
 function profile({ mounts, masks, network }: Launch): string {
   const under = (path: string) => `(subpath ${JSON.stringify(path)})`;
-  const etc = [...harmlessInEtc(), "ssl/cert.pem", "resolv.conf"].map((name) => `/private/etc/${name}`);
+  const etc = [...harmlessInEtc(), ...alsoInEtc].map((name) => `/private/etc/${name}`);
   return [
     "(version 1)",
     "(deny default)",

@@ -39,7 +39,9 @@ export function markUsed(folder: string): void {
 
 /** The folders beside this one that are unused for two weeks, or for a day if fifty others were used since. */
 export function staleBeside(folder: string): string[] {
+  // Ours are named by a hash. The cache may be a link to a folder that also holds the user's own.
   return namesIn(dirname(folder))
+    .filter((name) => /^[\da-f]{16}([\da-f]{4})?$/.test(name))
     .map((name) => join(dirname(folder), name))
     .flatMap((path) => {
       const stats = lstatSync(path, { throwIfNoEntry: false });

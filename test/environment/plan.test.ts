@@ -164,6 +164,7 @@ test("a project that the workspace above it leaves out is installed by itself", 
   const files = {
     "Cargo.toml": '[workspace]\nmembers = ["in"]\nexclude = ["out"]',
     "pom.xml": "<module>in</module><!-- <module>out</module> -->",
+    "in/src/it/sample/pom.xml": "",
     "pyproject.toml": '[tool.uv.workspace]\nmembers = ["i*"]',
     "uv.lock": "",
   };

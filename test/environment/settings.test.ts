@@ -91,7 +91,7 @@ test("a Maven mirror or proxy whose address names a variable is left out whole",
 test("each tool's own way of writing a setting is read", async () => {
   const mirror = join(makeFolder({ "a b@1/x": "" }), "a b@1");
   const home = makeFolder({
-    ".npmrc": "registry=https://npm.test/@corp/ ; ours\nstrict-ssl=false\n",
+    ".npmrc": "registry=https://npm.test/@corp/ ; ours\nstrict-ssl=false\nproxy=null\nhttps-proxy=http://proxy.test\n",
     ".config/pip/pip.conf": `[global]\nindex-url: ${pathToFileURL(mirror)}\ntrusted-host = a.test\n# and\n  b.test\n`,
     ".config/go/env": "GOPROXY=https://go.test\n",
     ".cargo/config.toml": '[source.crates-io]\nreplace-with = "own"\n[source.own]\ndirectory = "vendor"\n',
@@ -105,7 +105,9 @@ test("each tool's own way of writing a setting is read", async () => {
     YARN_NPM_REGISTRY_SERVER: "https://npm.test/@corp",
     YARN_ENABLE_STRICT_SSL: "false",
     UV_INSECURE_HOST: "a.test b.test",
+    YARN_HTTPS_PROXY: "http://proxy.test",
     GOPROXY: "https://go.test",
   });
+  expect(env.YARN_HTTP_PROXY).toBeUndefined();
   expect(readFileSync(join(tools, "cargo.toml"), "utf8")).not.toMatch(/own|crates-io/);
 });

@@ -17,6 +17,8 @@ test("an address on another site is not taken for GitHub's repository of that na
 test.each([
   ["priority: high", "high"],
   ["P-critical", "critical"],
+  ["priority/critical-urgent", "critical"],
+  ["level: very high", "high"],
   ["severity/minor", "low"],
   ["low-hanging-fruit", "medium"],
   ["semver-major", "medium"],

@@ -132,6 +132,21 @@ test.each<[Record<string, string>, string[]]>([
   expect(lines).toEqual(expected);
 });
 
+test("a pattern in a test script selects folders too, as the shell's does", async () => {
+  const files = { "package.json": manifest({ test: "jest test/*" }), "test/a.js": "", "test/unit/b.js": "" };
+  const [{ invocation }] = detectSuites(await snapshotOf(files));
+  expect(invocation.targets).toEqual(["./test/a.js", "./test/unit"]);
+});
+
+test("a Maven project that is a module's test data is no suite", async () => {
+  const files = ["in", "in/src/it/sample"].flatMap((dir) => [`${dir}/pom.xml`, `${dir}/src/test/java/ATest.java`]);
+  const snapshot = await snapshotOf({
+    "pom.xml": "<module>in</module>",
+    ...Object.fromEntries(files.map((file) => [file, ""])),
+  });
+  expect(detectSuites(snapshot).map(({ dir }) => dir)).toEqual(["."]);
+});
+
 test("TAP is believed over a title that says no tests ran, and its subtests end", async () => {
   const tap = "# Subtest: a\n    ok 1 - no tests found\nok 1 - a\nok 2 # SKIP\nok 3 - b\n";
   expect(await runOnlySuite({ "package.json": manifest({ test: "cat tap" }), tap })).toEqual([

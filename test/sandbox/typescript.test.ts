@@ -36,6 +36,7 @@ const modules: Record<string, [source: string, expected: unknown]> = {
   exports: ["exports.a = 1 as number;", { a: 1 }],
   "required JSON": ['export = require("./lib/data.json");', { n: 5 }],
   "main check": ["export default require.main === module;", false],
+  "guarded exports": ['export default 1;\nif (typeof module !== "undefined") module.exports = 1;', 1],
   "required sibling": ['export default [require("./lib/two").default, require("./lib/three")];', [2, 3]],
 };
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { reactorOf } from "../../runners/maven.js";
+import { isSample, reactorOf } from "../../runners/maven.js";
 import { upFrom } from "../../runners/project.js";
 import { stringsIn, tableAt, tomlOf } from "../toml.js";
 import { node } from "./node.js";
@@ -44,7 +44,9 @@ const maven: Installer = {
   program: "mvn",
   inputs: /(^|\/)(pom\.xml|\.mvn\/[^/]*\.(xml|config))$/,
   packages: (tree) =>
-    tree.packages(/(^|\/)pom\.xml$/).filter((dir) => reactorOf(dir, (folder) => tree.text(folder, "pom.xml")) === dir),
+    tree
+      .packages(/(^|\/)pom\.xml$/)
+      .filter((dir) => !isSample(dir) && reactorOf(dir, (folder) => tree.text(folder, "pom.xml")) === dir),
   steps(_dir, { tools }) {
     const mvn = ["mvn", "--batch-mode", "--quiet", "--settings", `${tools}/settings.xml`];
     // Surefire fetches its JUnit provider only once it has found a test class, so ask for a method that none has.

@@ -34,13 +34,15 @@ export async function carrySettings(tools: string, inContainer: boolean): Promis
   // The headers in `nodedir` are those of this machine's Node.
   const npmrc = { ...npm, ...(nodedir && !inContainer && { nodedir }), audit: "false", fund: "false" };
 
+  // To npm, `null` and `false` mean no proxy.
+  const proxies = Object.fromEntries(Object.entries(npm).filter(([, value]) => value.includes("://")));
   const mirrors: Values = {
     ...pick(process.env, /^(https?|all|no)_proxy$/i),
     // Yarn 2 and later does not read an npmrc, nor uv a pip.conf.
     ...defined({
       YARN_NPM_REGISTRY_SERVER: npm.registry?.replace(/\/$/, ""),
-      YARN_HTTP_PROXY: npm.proxy,
-      YARN_HTTPS_PROXY: npm["https-proxy"] ?? npm.proxy,
+      YARN_HTTP_PROXY: proxies.proxy,
+      YARN_HTTPS_PROXY: proxies["https-proxy"] ?? proxies.proxy,
       YARN_ENABLE_STRICT_SSL: npm["strict-ssl"],
       UV_INDEX_URL: pip["index-url"],
       UV_EXTRA_INDEX_URL: pip["extra-index-url"],

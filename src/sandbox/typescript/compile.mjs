@@ -12,6 +12,8 @@ export function compile(path, { parseSync }) {
   const { code, free, isModule } = strip(text, program, path);
   const assigns = program.body.some(({ type }) => type === "TSExportAssignment");
   const isCommonJs = !isModule && (assigns || free.has("module") || free.has("exports") || path.endsWith(".cts"));
+  // A module that asks whether `module` exists would go on to write its exports there.
+  if (/\btypeof\s*\(?module\b(?!\.)/.test(code)) free.delete("module");
   const source = isCommonJs ? code : code + importOfCommonJsNames(path, free);
   if (path === process.env.REDHANDED_COVER) writeFileSync(new URL("stripped.js", import.meta.url), source);
   return { format: isCommonJs ? "commonjs" : "module", source };
