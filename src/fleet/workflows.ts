@@ -37,7 +37,6 @@ const mostRounds = 60;
  * suggests it: by default 16,384 events, of the 51,200 that it allows.
  */
 const historyStretch = 4;
-const lowestPriority = 5;
 
 /** A dead worker is noticed by its heartbeat. The agent's own time limit, a day at most, ends a job that hangs. */
 const timeouts = { heartbeatTimeout: "30s", startToCloseTimeout: "25h" } as const;
@@ -69,6 +68,12 @@ export async function fleetAudit(state: FleetState): Promise<FleetState> {
 /** One run of the workflow, up to its end or its continuation. */
 class Run {
   readonly #replays = proxyActivities<Activities>({ ...timeouts, retry: { maximumAttempts: 5 } });
+  /** The pause lets a worker that was cut off hand in its answer before another asks again. */
+  readonly #jobs = proxyActivities<Activities>({
+    ...timeouts,
+    taskQueue: jobQueueOf(workflowInfo().taskQueue),
+    retry: { maximumAttempts: 5, initialInterval: "5s" },
+  });
   readonly #startedAt: number;
   #inFlight = 0;
   #longestHistory?: number;
@@ -140,7 +145,7 @@ class Run {
   async #ask(repo: RepoState, work: Work, index: number, reserve: Reserve | undefined): Promise<void> {
     this.#inFlight += 1;
     try {
-      this.#takeStock(repo, work, await jobsOfRound(work.rounds).job({ round: work.round ?? "", index, reserve }));
+      this.#takeStock(repo, work, await this.#jobs.job({ round: work.round ?? "", index, reserve }));
     } catch (error) {
       if (isCancellation(error)) return;
       const reason = `no worker could finish it: ${reasonOf(error)}`;
@@ -167,20 +172,6 @@ class Run {
       work.halt ??= `${mostFailuresInARow} jobs failed in a row, the last because ${outcome.reason}`;
     }
   }
-}
-
-/**
- * Temporal splits a queue into partitions and keeps no order across them, so one repository could fall rounds behind
- * and finish alone while workers stand idle. Earlier rounds therefore go first.
- */
-function jobsOfRound(round: number): Activities {
-  return proxyActivities<Activities>({
-    ...timeouts,
-    taskQueue: jobQueueOf(workflowInfo().taskQueue),
-    priority: { priorityKey: Math.min(round, lowestPriority) },
-    // The pause lets a worker that was cut off hand in its answer before another asks again.
-    retry: { maximumAttempts: 5, initialInterval: "5s" },
-  });
 }
 
 function refusalOf({ limits, spent, halt }: Allowance, reserve: Reserve | undefined): string | undefined {
