@@ -34,13 +34,14 @@ function pastesIntoScript(argv: string[]): boolean {
 
 const interpreter = /(^|\/)(node|npx|npm|bun|deno|tsx|python[\d.]*|ruby|perl|php|ash|fish|pwsh)$/;
 
+/** A bare placeholder is no script: a runner has options such as `-p` and `-e` too. */
 function inlineScriptsOf(argv: string[]): string[] {
   const start = argv.findIndex((word) => interpreter.test(word));
   if (start < 0) return [];
   const opensScript = (word = ""): boolean => /^(-[a-zA-Z]?[cepr]|--(eval|print|call|command)|eval)$/.test(word);
-  return argv.filter(
-    (word, index) => index > start && (opensScript(argv[index - 1]) || opensScript(word.split("=")[0])),
-  );
+  return argv
+    .filter((word, index) => index > start && (opensScript(argv[index - 1]) || opensScript(word.split("=")[0])))
+    .filter((word) => !/^\{\w+\}$/.test(word));
 }
 
 export function mentions(command: ProfileCommand, name: Name): boolean {
@@ -55,8 +56,10 @@ export function invocationOf(
   const env = Object.fromEntries(Object.entries(values).map(([name, value]) => [variableOf(name), value]));
   if (Object.values(values).some((value) => value.includes("\0"))) return undefined;
   if (typeof command === "string") return { argv: ["sh", "-c", command], env };
-  const isPlain = [values.host, values.scenario].every((id = "") => /^[\p{L}\p{N} _@%+=:,./-]*$/u.test(id));
-  if (!isPlain && inlineScriptsOf(command).some((script) => /\{(host|scenario)\}/.test(script))) return undefined;
+  const pasted = (["host", "scenario"] as const).filter((name) =>
+    inlineScriptsOf(command).some((script) => script.includes(`{${name}}`)),
+  );
+  if (pasted.some((name) => /[^\p{L}\p{N} _@%+=:,./-]/u.test(values[name] ?? ""))) return undefined;
   const argv = command.map((word) => word.replace(placeholder, (whole, name: Name) => values[name] ?? whole));
   return argv.some((word, index) => word.startsWith("-") && !command[index]?.startsWith("-"))
     ? undefined

@@ -31,7 +31,7 @@ const fenceSchema = z.strictObject({
   allowed: z
     .array(glob)
     .min(1, "must name the host's own files")
-    .refine((globs) => !["any/file/whatever", "any/file/what.ever"].some(globMatcher(globs)), "would allow every file"),
+    .refine((globs) => !globMatcher(globs)("any/file/whatever"), "would allow every file"),
   forbidden: z.array(glob),
   shared: z.array(glob),
 });
@@ -91,6 +91,18 @@ export function requireFences({ fences, underDev }: Profile, hosts: string[]): v
   throw new UsageError(
     `${profileFile} is incomplete: it has no fence for ${listSome(unfenced)}.`,
     "Add one under `fences`, or list the host under `underDev`.",
+  );
+}
+
+/** A fence that allows every file with an ending will do for a triage, but confines no repair. */
+export function requireNarrowFences({ fences }: Profile, hosts: string[]): void {
+  const open = Object.entries(fences)
+    .filter(([host, { allowed }]) => hosts.includes(host) && globMatcher(allowed)("any/file/what.ever"))
+    .map(([host]) => host);
+  if (open.length === 0) return;
+  throw new UsageError(
+    `The fence of ${listSome(open)} in ${profileFile} would allow every file.`,
+    "To repair a host, list only its own files under `allowed`.",
   );
 }
 

@@ -18,7 +18,7 @@ import { maskSecrets } from "../report/secrets.js";
 import { shorten } from "../report/text.js";
 import { fenceFor } from "./fence.js";
 import { type CellId, hostsOf, keyOf, type Matrix, nameOf } from "./matrix/types.js";
-import { type Profile, profileFile, requireFences } from "./profile.js";
+import { type Profile, profileFile, requireFences, requireNarrowFences } from "./profile.js";
 import { type Brief, draftRepair, keyOfBrief, repairer, type Setting } from "./repairer.js";
 import { type Cluster, type IntegrationsResult, type Repair, resultOf } from "./result.js";
 import { Runner } from "./runner.js";
@@ -50,7 +50,9 @@ interface Run extends Setting {
 /** Repairs approved regressions on a new branch from HEAD, one verified commit each. */
 export async function repair(session: Session, profile: Profile, clusters: Cluster[]): Promise<IntegrationsResult> {
   const { root } = session.repository;
-  requireFences(profile, hostsOf(clusters.flatMap(({ cells }) => cells)));
+  const hosts = hostsOf(clusters.flatMap(({ cells }) => cells));
+  requireFences(profile, hosts);
+  requireNarrowFences(profile, hosts);
   const head = await requireHead(session.repository, "A repair");
   const saved = readStored<Progress>(progressPath(session), 1);
   const progress = saved?.base === head ? saved : await begin(session, head, clusters);

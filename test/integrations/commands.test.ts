@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { commandSchema, invocationOf } from "../../src/integrations/command.js";
 import { fenceFor } from "../../src/integrations/fence.js";
 import { playwrightCommands } from "../../src/integrations/playwright-commands.js";
-import { profileSchema } from "../../src/integrations/profile.js";
+import { profileSchema, requireNarrowFences } from "../../src/integrations/profile.js";
 import { makeFolder } from "../support/folders.js";
 import { npmTool, testWith } from "../support/needs.js";
 import { profileOf } from "./support.js";
@@ -52,9 +52,18 @@ test.each([
   expect(invocationOf(argv, { host }) !== undefined).toBe(isRun);
 });
 
-test("a fence of every file with an ending is open", () => {
-  const fences = { a: { allowed: ["**/*.*"], forbidden: [], shared: [] } };
-  expect(profileSchema.safeParse(profileOf(["a"], { fences })).error.message).toContain("would allow every file");
+test.each([
+  [["npx", "playwright", "test", "-c", "hosts/{host}/playwright.config.ts", "-g", "{scenario}"]],
+  [["ruby", "-S", "rspec", "spec/{host}", "-e", "{scenario}"]],
+])("%j is run for a scenario with punctuation", (argv) => {
+  expect(invocationOf(argv, { host: "vue", scenario: "Ada's cart (empty)" })?.argv.at(-1)).toBe("Ada's cart (empty)");
+});
+
+test("a profile whose fence allows every file with an ending opens, but that host is not repaired", () => {
+  const fences = { ...profileOf(["b"]).fences, a: { allowed: ["**/*.*"], forbidden: [], shared: [] } };
+  const profile = profileSchema.parse(profileOf(["a", "b"], { fences }));
+  expect(() => requireNarrowFences(profile, ["b"])).not.toThrow();
+  expect(() => requireNarrowFences(profile, ["a", "b"])).toThrow(/The fence of a in .* would allow every file/);
 });
 
 const playwright = npmTool("playwright", "@playwright/test");
