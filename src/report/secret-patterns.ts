@@ -47,23 +47,31 @@ const patterns = [
   /authorization["'\]]{0,2} ?[:=,] ?["'`]?(?:bearer|basic|token) (?<header>(?<value>[\w.~+/-]{6,}=*))/dgi,
 ];
 
-/** Where the secrets in a text are, in no order. Spans may overlap, and never cross a line. */
+/** The base64 runs of a PEM private key. A short one counts where it is padded, or is the line after a full one. */
+const keyLine = /(?<!\\)[A-Za-z0-9/](?:[A-Za-z0-9+/]{31,}=*|[A-Za-z0-9+/]{1,30}=+(?=\\n|$))/gm;
+const lastKeyLine =
+  /(?<!\\)[A-Za-z0-9/](?<=[A-Za-z0-9+/]{32}(?:\\n|\r?\n)[-+ \t]{0,20}.)[A-Za-z0-9+/]{3,30}(?=\\n|$)/gm;
+
+/**
+ * Where the secrets in a text are. Spans may overlap or repeat, and never cross a line.
+ * A fleet's stored answers name a secret by its place in this list, so a new kind goes last.
+ */
 export function findSecrets(text: string): Span[] {
-  const spans = new Map(privateKeyLines(text).map((span) => [`${span.start} ${span.end}`, span]));
+  const spans = privateKeyLines(text, keyLine);
   for (const pattern of patterns) {
     // `matchAll` would copy the pattern, which costs more than searching a short text.
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const [start, end] = match.indices?.groups?.value ?? [0, 0];
-      if (isSecret(match.groups ?? {})) spans.set(`${start} ${end}`, { start, end });
+      if (isSecret(match.groups ?? {})) spans.push({ start, end });
     }
   }
-  return [...spans.values()];
+  return [...spans, ...privateKeyLines(text, lastKeyLine)];
 }
 
 function isSecret({ value = "", name, bare, loose, variable, header }: Partial<Record<string, string>>): boolean {
-  if (isPlaceholder(value) || (name && !suits(name, value))) return false;
+  if (isPlaceholder(value) || quotedCode.test(value) || (name && !suits(name, value))) return false;
   if (bare) return !isExpression(bare);
-  if (loose) return !isExpression(loose) && !identifier.test(loose);
+  if (loose) return !isExpression(loose) && !identifier.test(loose) && !technicalName.test(loose);
   if (variable) return !member.test(variable);
   return !header || !(/^[A-Z]?[a-z_-]+\.?$/.test(header) || /token/i.test(header));
 }
@@ -81,6 +89,11 @@ function isPlaceholder(value: string): boolean {
 const member = /^[!*$]?[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*)+$/;
 /** `oauth2Client`, `sha256_digest`, `$hash2`. */
 const identifier = /^\$\w+$|^_?[A-Za-z][a-z]*\d{0,3}(?:[A-Z_][a-z]{2,}\d{0,3})+$/;
+/** `Ed25519PrivateKey`, `IERC20Metadata`, `md5hash`. */
+const technicalName =
+  /^(?=[*@]?[A-Za-z_]\w*$).*(?:key$|token$|_v\d$|md5|sha\d|base\d\d|utf8|25519|erc\d\d|bytes\d|pbkdf2)/i;
+/** Quotes that are code's: `'"+password+"'` in an SQL statement, or `#{ENV['KEY']}`. */
+const quotedCode = /^(["'`]).*\1$|[[(]["'`][\w.-]+["'`][\]),]/;
 
 /** Unquoted, `config.token2` and `nextToken` are code. */
 function isExpression(value: string): boolean {
@@ -96,13 +109,10 @@ function suits(name: string, value: string): boolean {
   return (mixed && value.length >= 8) || (value.length >= 24 && /[A-Z]{2}/.test(value) && /[a-z]/.test(value));
 }
 
-/** The base64 runs of a PEM private key, even one that is cut short, held in a string, or shown in a diff. */
-function privateKeyLines(text: string): Span[] {
+/** The runs in a PEM private key, even one that is cut short, held in a string, or shown in a diff. */
+function privateKeyLines(text: string, runs: RegExp): Span[] {
   const blocks = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)(?:(?!-----)[\s\S]){1,20000}/g;
   if (!text.includes("PRIVATE KEY")) return [];
-  // A short run counts where it is padded, or is the line after a full one.
-  const runs =
-    /(?<!\\)[A-Za-z0-9/](?:[A-Za-z0-9+/]{31,}=*|[A-Za-z0-9+/]{1,30}=+(?=\\n|$)|(?<=[A-Za-z0-9+/]{32}(?:\\n|\r?\n)[-+ \t]{0,20}.)[A-Za-z0-9+/]{3,30}(?=\\n|$))/gm;
   return [...text.matchAll(blocks)].flatMap((block) =>
     [...block[0].matchAll(runs)].map((run) => ({
       start: block.index + run.index,

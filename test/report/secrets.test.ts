@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { reportFormats } from "../../src/contract/result.js";
 import { renderReport } from "../../src/report/index.js";
+import { findSecrets } from "../../src/report/secret-patterns.js";
 import { maskResult, maskSecrets } from "../../src/report/secrets.js";
 import { findingLines, summaryLines } from "../../src/report/terminal.js";
 import { finding, proven, result } from "./samples.js";
@@ -79,6 +80,13 @@ test.each([
   expect(maskSecrets(shape.replace("%", () => value))).toBe(shape.replace("%", "[masked]"));
 });
 
+test("secrets keep the places in the list by which a fleet's stored answers name them", () => {
+  const [issued, word] = [`ghp_${secret.repeat(3)}`, "dragon"];
+  const text = `${pem}${secret}\n-----END\ntoken = "${issued}"\npassword = "${word}"`;
+  const found = findSecrets(text).map(({ start, end }) => text.slice(start, end));
+  expect(found).toEqual([secret.repeat(5), issued, issued, word, secret]);
+});
+
 test("the short last line of a private key is masked", () => {
   expect(maskSecrets(`${pem}${secret}\n-----END`)).toMatch(/KEY-----\n\[masked\]\n\[masked\]\n-----END$/);
 });
@@ -92,6 +100,12 @@ test.each([
   "DB_PASSWORD=$1\nAPI_KEY=settings.key2\nSECRET=<yours>",
   'const RESET_PASSWORD = "reset-password";',
   '"password="+get(\'a\')+"&"',
+  `"SELECT 1 FROM users WHERE password='"+typed+"'"`,
+  `"SELECT 1 FROM users WHERE password='".$typed."'"`,
+  `password: "#{ENV['DB_PASS']}"`,
+  "sign(privateKey: Ed25519PrivateKey, token: IERC20Metadata, secret: Bytes32)",
+  "config.PrivateKey = testRSA2048PrivateKey",
+  "password = md5hash",
 ])("also leaves %j alone", (text) => expect(maskSecrets(text)).toBe(text));
 
 test("a password that is a word is masked in a nested finding, and in the source around it", async () => {
