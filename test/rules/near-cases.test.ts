@@ -10,6 +10,7 @@ const chain = (link: (at: number) => string) => Array.from({ length: 3000 }, (_,
 const cases: [rule: string, files: Record<string, string>][] = [
   ["append-after-length", go("func f() {\nall := make([]int, len(x)) // !\nall = append(all, 1)\n_ = all[0] == 1\n}")],
   ["argument-count", py("def f(a, /, **rest):\n    return a\nf(a=1) # !")],
+  ["argument-count", py("def f(a):\n    return a\nf()  # noqa: E501 pylint: disable=E1120")],
   ["argument-count", js("function f(a) { g(a); }\nf(1, 2); // !\nf(3, 4);")],
   ["argument-count", js("/** @param {number} [b=1] */\nfunction f(a, b) { return a * b; }\nf(1);")],
   ["argument-count", js("function f(a, b) { if (a.length) return 0; return b.id; }\nf(x);")],
@@ -108,6 +109,8 @@ const cases: [rule: string, files: Record<string, string>][] = [
       "for (let j = 0; j < n; i++) { if (j <= k && j) f(j, k); z = 1; } // !\nfor (let j = 1; j < n; i++) { j ^= 2; }",
     ),
   ],
+  ["wrong-loop-variable", js("for (let j = 0; j < n; i++) a[j] = b[k][j] = c[k + j] = 0; // !")],
+  ["wrong-loop-variable", js("for (let j = 0; j < n; i++) [j] = f();\nfor (let j = 0; j < n; i++) [k, j] = f();")],
   [
     "zero-based-month",
     js("valid = d.getFullYear() + '-' + d.getMonth() + 1; // !\nb = d.getFullYear() + '-' + (d.getMonth() + offset);"),

@@ -7,7 +7,7 @@ const mostLines = 6;
 const longestLine = 300;
 /** Its author has already told a checker that the line is meant. */
 const waiver =
-  /@ts-(expect-error|ignore)|\$Flow(FixMe|Expected)|# ?(type|pyright): ?ignore\b|# ?pylint: ?disable|\/\/ ?nolint\b/;
+  /@ts-(expect-error|ignore)|\$Flow(FixMe|Expected)|#.{0,200}\b((type|pyright): ?ignore\b|pylint: ?disable)|\/\/ ?nolint\b/;
 
 /** Undefined when the line is waived. */
 export function claimOf(rule: Rule, hit: Hit, file: string, project: Project): Claim | undefined {

@@ -4,6 +4,7 @@ import { symbolsOf } from "./edges.js";
 test.each([
   ["a.cs", "class Inner { class Nested {} }\nfile class Local {}", ["Inner"]],
   ["a.kt", 'val label = "private "\nprivate val hidden = 1', ["label"]],
+  ["a.kt", "@OptIn(Marker::class)\nprivate fun hidden() {}\nfun shown() {}", ["shown"]],
   [
     "a.rb",
     "class A\n  class << self\n    private\n  end\n  def open; end\n  private # the rest\n  def shut; end\nend",
@@ -25,4 +26,9 @@ test("a signature loses its comments and nothing else", async () => {
 
 test("a block comment needs no stars", async () => {
   expect(await symbolsOf("a.c", "\n/* Adds\n   two numbers.\n*/\nint add() {}")).toMatchObject([{ docLine: 2 }]);
+});
+
+test("a doc comment may mention how a comment opens", async () => {
+  const text = "\n/**\n * Matches `src/*`.\n */\nclass A {}";
+  expect(await symbolsOf("A.java", text)).toMatchObject([{ docLine: 2 }]);
 });

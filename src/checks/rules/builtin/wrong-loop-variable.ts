@@ -26,9 +26,7 @@ function check(parts: (SyntaxNode | null | undefined)[], source: Source): Hit | 
   if (!parts[2] || !counter || !stepped || counter === stepped) return undefined;
   if (!new RegExp(`^${counter} ?[<>]=? ?[\\w.()]+$`).test(test) || test.split(/\W+/).includes(stepped))
     return undefined;
-  const assigned = String.raw`(?:[-+*/%&|^]{0,2}|<<|>>>?)=(?![=>])|(?:, ?[\w.]+){0,10}[\]} ]*:?=(?![=>])`;
-  const changes = new RegExp(String.raw`(\+\+|--|(?<![&\w] ?)&) ?${counter}\b|\b${counter} ?(\+\+|--|${assigned})`);
-  if (changes.test(body)) return undefined;
+  if (changes(body, counter)) return undefined;
   return {
     at: parts[2],
     title: `The loop over \`${counter}\` steps \`${stepped}\``,
@@ -36,4 +34,15 @@ function check(parts: (SyntaxNode | null | undefined)[], source: Source): Hit | 
     why: `\`${counter}\` never moves, so the loop does not reach its end.`,
     fix: `Step \`${counter}\`.`,
   };
+}
+
+function changes(body: string, counter: string): boolean {
+  const others = String.raw`(?:, ?[\w.]+){0,10}`;
+  const forms = [
+    String.raw`(\+\+|--|(?<![&\w] ?)&) ?${counter}\b`,
+    String.raw`\b${counter} ?(\+\+|--|([-+*/%&|^]{1,2}|<<|>>>?|${others} *:?)=(?![=>]))`,
+    // `[j, k] = pair`, and not `list[j] = value`.
+    String.raw`((?<![\w\])])[[{]|,) ?${counter}${others} ?[\]}] ?=(?![=>])`,
+  ];
+  return new RegExp(forms.join("|")).test(body);
 }

@@ -3,7 +3,8 @@ import { jvmImports } from "../java/index.js";
 import type { Description, Dialect } from "../tree-sitter/dialect.js";
 import { Step } from "../tree-sitter/facts.js";
 
-const afterModifiers = /\b(?:class|interface|object|typealias|fun|constructor|val|var)\b.*/;
+/** `Marker::class` may stand in an annotation before them. */
+const afterModifiers = /(?<!::)\b(?:class|interface|object|typealias|fun|constructor|val|var)\b.*/;
 
 export const kotlin: Dialect = {
   id: "kotlin",

@@ -55,7 +55,8 @@ function docRowAbove(row: number, lines: string[]): number | undefined {
     if (attributeLine.test(line)) continue;
     if (line.trimEnd().endsWith("*/") && !line.includes("/*")) {
       const top = Math.max(0, above - longestComment);
-      const opening = top + lines.slice(top, above).findLastIndex((each) => each.includes("/*"));
+      const opens = (each: string) => each.includes("/*") && !each.trimStart().startsWith("*");
+      const opening = top + lines.slice(top, above).findLastIndex(opens);
       return opening >= top && lines[opening]?.trimStart().startsWith("/*") ? opening : first;
     }
     if (!commentLine.test(line)) break;
