@@ -9,7 +9,7 @@ export interface Failure {
 }
 
 const quota =
-  /insufficient[_ ](quota|credits?|balance|funds)|quota (is |has been |was )?(exceeded|exhausted|reached)|(exceeded|exhausted|out of|reached) (\w+ ){0,3}(quota|credits?)\b|credit balance|(?<!not your )usage[_ ]limits?|(hit|you.ve reached) your (\w+ )?limit|spend(ing)? (limit|cap)|out of (extra )?usage|exhausted your capacity|(seat type|plan) does(n.t| not) include|plan, upgrade to/i;
+  /insufficient[_ ](quota|credits?|balance|funds)|quota (is |has been |was )?(exceeded|exhausted|reached)|(exceeded|exhausted|out of|reached) (\w+ ){0,3}(quota|credits?)\b|credit balance|(?<!not your )usage[_ ]limits?|(hit|you.ve reached) your (?!rate )(\w+ )?limit|spend(ing)? (limit|cap)|out of (extra )?usage|exhausted your capacity|(seat type|plan) does(n.t| not) include|plan, upgrade to/i;
 /** Google words a limit per minute just as it words a limit per day, and asks for a short wait after either. */
 const shortQuota = /per[ _-]?(minute|second)/i;
 const lastingQuota = /per[ _-]?day|daily|limit: 0(?!\.?\d)/i;

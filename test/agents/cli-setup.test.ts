@@ -238,6 +238,15 @@ testWith(clis.opencode)("opencode gets a key that is not named for its provider,
   ).rejects.toThrow("cannot serve several providers");
 });
 
+testWith(clis.opencode)("opencode keeps a key named for its provider, and one gateway serves several", async () => {
+  const models = { fast: "zai/glm-4.6", standard: "zai/glm-4.6", strong: "zhipuai/glm-4.6" };
+  const options = { options: { apiKey: "{env:ZAI_API_KEY}" } };
+  const files = { ".config/opencode/opencode.json": JSON.stringify({ provider: { zai: options, zhipuai: options } }) };
+  const settings = { name: "opencode", models, baseUrl: "$URL/v1" } as const;
+  const { headers } = await answerAs(settings, files, { ZAI_API_KEY: madeUpKey });
+  expect(headers.authorization).toBe(`Bearer ${madeUpKey}`);
+});
+
 testWith(clis.codex)("the probe goes by the user's settings", async () => {
   useEnvironment({ ...bareEnvironment(await startMockModel(() => goodAnswer), "codex"), TEAM_KEY: madeUpKey });
   const probes = await probeAgents({ codex: { apiKeyEnv: "TEAM_KEY" }, api: { model: "ollama/small" } });

@@ -31,6 +31,7 @@ test.each([
   [429, "Rate limit reached. Please try again in 1m30.5s. 3 hours remain.", "busy", 90_500],
   [429, "Too many requests. Try again in 3 hours and 1 minute", "busy", 10_860_000],
   [429, "Server is temporarily limiting requests (not your usage limit)", "busy", undefined],
+  [429, "You've reached your rate limit.", "busy", undefined],
   [429, "You're out of extra usage", "exhausted", undefined],
   [429, "You've reached your Fable limit for this week.", "exhausted", undefined],
   [undefined, "To use Codex with your ChatGPT plan, upgrade to Plus", "exhausted", undefined],

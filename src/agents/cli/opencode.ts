@@ -33,7 +33,8 @@ export const opencode: Cli = {
     if (!models) throw new UsageError("No model is named for OpenCode, here or in its own config.", modelRemedy);
     const names = [...new Set(Object.values(models))];
     const providers = [...new Set(names.map((name) => splitModel(name)?.provider ?? name))];
-    requireOneProvider(settings, providers);
+    // With a baseUrl every request goes to that one gateway.
+    if (!settings.baseUrl) requireOneProvider(settings, providers);
     const variables = providers.flatMap((id) => [...variablesOf(id), ...(own.provider?.[id]?.env ?? [])]);
     const env = environment([...variables, settings.apiKeyEnv ?? ""]);
     const key = namedKey(settings) && `{env:${settings.apiKeyEnv}}`;
@@ -102,36 +103,43 @@ const switches = {
 
 const quietConfig = { snapshot: false, lsp: false, formatter: false, share: "disabled", autoupdate: false };
 
-/** Most providers' variables start with their id's first word. These are the others, by id or by that word. */
-const providerVariables = new Map<string, (RegExp | string)[]>(
+/** Providers, by id or by its first word, that get only these: their name starts other variables too. */
+const onlyVariables = new Map<string, (RegExp | string)[]>(
   Object.entries({
-    abliteration: ["ABLIT_KEY"],
-    alibaba: ["DASHSCOPE_API_KEY", /^ALIBABA_/],
     "amazon-bedrock": [awsLogin],
-    commandcode: ["CMD_API_KEY"],
-    coralbricks: ["CORAL_API_KEY"],
     "github-copilot": ["GITHUB_TOKEN"],
     google: [/^(GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI)_API_KEY$/],
     "google-vertex": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
     "google-vertex-anthropic": [googleCloudLogin, /^(GOOGLE_)?VERTEX_/],
     huggingface: ["HF_TOKEN"],
-    "io-net": ["IOINTELLIGENCE_API_KEY"],
-    moonshotai: ["MOONSHOT_API_KEY"],
     opencode: ["OPENCODE_API_KEY"],
-    "sap-ai-core": [/^AICORE_/],
-    "the-grid-ai": ["THEGRID_API_KEY"],
-    thinkingmachines: ["TINKER_API_KEY"],
-    togetherai: ["TOGETHER_API_KEY"],
-    vercel: ["AI_GATEWAY_API_KEY"],
-    volcengine: [/^ARK_/],
-    zai: ["ZHIPU_API_KEY"],
-    zhipuai: ["ZHIPU_API_KEY"],
+    vercel: ["AI_GATEWAY_API_KEY", /^VERCEL_(OIDC_TOKEN|\w*API_KEY)$/],
+  }),
+);
+
+/** The rest get the variables that start with their id's first word, and these. */
+const otherVariables = new Map<string, RegExp | string>(
+  Object.entries({
+    abliteration: "ABLIT_KEY",
+    alibaba: "DASHSCOPE_API_KEY",
+    commandcode: "CMD_API_KEY",
+    coralbricks: "CORAL_API_KEY",
+    "io-net": "IOINTELLIGENCE_API_KEY",
+    moonshotai: "MOONSHOT_API_KEY",
+    "sap-ai-core": /^AICORE_/,
+    "the-grid-ai": "THEGRID_API_KEY",
+    thinkingmachines: "TINKER_API_KEY",
+    togetherai: "TOGETHER_API_KEY",
+    volcengine: /^ARK_/,
+    zai: "ZHIPU_API_KEY",
+    zhipuai: "ZHIPU_API_KEY",
   }),
 );
 
 function variablesOf(provider: string): (RegExp | string)[] {
   const [word = ""] = provider.split(/\W/);
-  return providerVariables.get(provider) ?? providerVariables.get(word) ?? [new RegExp(`^${word}_`, "i")];
+  const other = otherVariables.get(provider) ?? otherVariables.get(word) ?? "";
+  return onlyVariables.get(provider) ?? onlyVariables.get(word) ?? [new RegExp(`^${word}_`, "i"), other];
 }
 
 function environment(wanted: (RegExp | string)[]): Environment {
