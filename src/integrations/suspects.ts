@@ -32,6 +32,8 @@ const mostChanged = 0.1;
 const mostConcentrated = 0.3;
 /** After so many cells of one signature in a row have failed again, the rest are taken to. */
 const enoughRepeats = 10;
+/** A retry with no result may have taken its whole time limit, so these end too. */
+const enoughBlanks = 20;
 
 export function suspectsOf({ matrix, shots }: Results, profile: Profile | undefined): Suspect[] {
   return matrix.cells.filter(isRed).map((cell) => {
@@ -49,13 +51,19 @@ function maskedSignatureOf(cell: Cell): string {
 /** Reruns each cell alone, one after another. One that passes twice is a flake. Returns what it could not do. */
 export async function retry(runner: Runner, suspects: Suspect[], onCell: (cell: Cell) => void): Promise<string[]> {
   const repeats = new Map<string, number>();
+  const blanks = new Map<string, number>();
   const faults: string[] = [];
   let spared = 0;
+  let givenUp = 0;
   for (const suspect of suspects.filter(({ ruling }) => !ruling)) {
     const { cell, signature } = suspect;
     const inARow = repeats.get(signature) ?? 0;
     if (inARow >= enoughRepeats) {
       spared += 1;
+      continue;
+    }
+    if ((blanks.get(signature) ?? 0) >= enoughBlanks) {
+      givenUp += 1;
       continue;
     }
     onCell(cell);
@@ -72,11 +80,14 @@ export async function retry(runner: Runner, suspects: Suspect[], onCell: (cell: 
       suspect.retry = "failed";
       if (suspect.shots.includes(null)) suspect.shots = run.shots[keyOf(cell)] ?? suspect.shots;
     } else suspect.retry = "failed-otherwise";
+    blanks.set(signature, suspect.retry === "no-result" ? (blanks.get(signature) ?? 0) + 1 : 0);
   }
   return [
     faults.length > 0 && `The retry of ${count(faults.length, "cell")} gave no result, the first because ${faults[0]}`,
     spared > 0 &&
       `Not retried: ${count(spared, "cell")}, after ${enoughRepeats} in a row with the same signature failed again.`,
+    givenUp > 0 &&
+      `Not retried: ${count(givenUp, "cell")}, after ${enoughBlanks} in a row with the same signature gave no result.`,
   ].filter((note) => note !== false);
 }
 

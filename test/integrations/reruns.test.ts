@@ -54,6 +54,15 @@ test.each([
   expect(suspects.map((suspect) => suspect.ruling?.class ?? suspect.retry)).toEqual(endings);
 });
 
+test("retries that give no result end after twenty", async () => {
+  const cells = Array.from({ length: 23 }, (_, index) => cellOf("a:fail", `h${index}`));
+  const runner = { cell: async () => ({ kind: "no-result", reason: "it timed out." }) };
+  expect(await retry(runner, suspectsOf({ matrix: { cells }, shots: {} }, undefined), () => {})).toEqual([
+    "The retry of 20 cells gave no result, the first because it timed out.",
+    "Not retried: 3 cells, after 20 in a row with the same signature gave no result.",
+  ]);
+});
+
 test("a run that timed out is replayed, until the limit changes", async () => {
   const limits = [];
   const run = async ({ timeoutMs }) => limits.push(timeoutMs) && { kind: "timed-out", stdout: "", stderr: "" };
