@@ -246,6 +246,11 @@ test("a failure for want of a tool is the environment's fault, though the patch 
   expect((await check({ header, failing })).kind).toBe("environment");
 });
 
+test("a failure that the test itself stages is not the environment's fault", async () => {
+  const failing = 'if (math.double(3) !== 6) throw new Error("connect ECONNREFUSED")';
+  expect((await check({ failing })).kind).toBe("proven");
+});
+
 test("a missing package is not blamed on the test for sharing a name with its import", async () => {
   const header = 'import "../src/needy.js"; // from ../src/not-installed.js';
   expect((await check({ header })).kind).toBe("environment");

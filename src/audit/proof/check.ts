@@ -138,7 +138,10 @@ function faultOfFailing(test: ProofTest, run: Trial): ProofOutcome | undefined {
   if (verdict === "absent") return notRun(test.failing, output);
   const [failure] = run.failures(test.failing);
   const missing = faultOfImport(test, failure?.message ?? "", output);
-  return missing ?? (failure?.cause === "environment" ? { kind: "environment", reason: lacking, output } : undefined);
+  if (missing) return missing;
+  // A test of error handling throws such an error itself.
+  const isLacking = failure?.cause === "environment" && causeOf(test.source) === "code";
+  return isLacking ? { kind: "environment", reason: lacking, output } : undefined;
 }
 
 function faultOfGreen(test: ProofTest, run: Trial): ProofOutcome | undefined {
