@@ -23,6 +23,14 @@ test("a failed model of the repository is named, and asked for again only with -
   expect(noRoutes((await audit(root, agent, "--refresh")).json)).toEqual([]);
 });
 
+test("a model of the repository that failed along with the review is asked for again", async () => {
+  const root = makeRepository(application);
+  const agent = scriptedAgent({ context: () => "No.", hunter: () => "No." });
+  await audit(root, agent);
+  agent.rewrite({});
+  expect(noRoutes((await audit(root, agent)).json)).toEqual([]);
+});
+
 test("a model of the repository that the budget skips is named", async () => {
   const { json } = await audit(makeRepository(application), scriptedAgent(), "--max-jobs", "3");
   expect(noRoutes(json)).toEqual([expect.stringContaining("the budget went to the review")]);

@@ -33,7 +33,7 @@ export async function huntAll(hunt: Hunt): Promise<Coverage> {
 
   const isApplication = scene.files.filter(({ tier }) => tier !== 3).length >= filesWorthASurvey;
   if (stages.context && depth !== "quick" && (!isOneJob || isApplication)) {
-    briefing.model = await survey(hunt, sinks, mayAsk);
+    briefing.model = await survey(hunt, sinks, allUnits, mayAsk);
     if (session.asker.isWaiting) return { units: allUnits, outcomes: new Map() };
   }
 

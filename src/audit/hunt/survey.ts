@@ -10,7 +10,9 @@ import { context, type RepositoryModel } from "../roles/context.js";
 import type { Scene } from "../scene.js";
 import { lineAt } from "../source.js";
 import { type Exhibit, enclosing, exhibit } from "./exhibits.js";
-import type { Hunt } from "./pass.js";
+import { type Hunt, questionFor } from "./pass.js";
+import { reviewPass } from "./review.js";
+import type { Unit } from "./units.js";
 
 const foundation =
   /^(readme[^/]*|package\.json|pyproject\.toml|go\.mod|cargo\.toml|pom\.xml|build\.gradle(\.kts)?|composer\.json|gemfile|[^/]+\.sln)$/i;
@@ -29,13 +31,15 @@ export function findSinks({ files, catalogs, source }: Scene): Sinks {
  * The model of the repository. It rests on the README and manifests, the entry points, the folders and which files
  * have which sinks, and is asked for again only when one of those changes. The audit goes on without it.
  * Without `mayAsk`, only a model that is already paid for is used. A failed job does not leave the run partial, so it
- * is not paid for again while the content and the agent are the same.
+ * is not paid for again by a run that has none of the `units` left to review.
  */
 export async function survey(
-  { scene, reserve }: Hunt,
+  hunt: Hunt,
   sinks: Sinks,
+  units: Unit[],
   mayAsk: boolean,
 ): Promise<RepositoryModel | undefined> {
+  const { scene, reserve } = hunt;
   const { snapshot, source, session, desk, jobSize, record, settings } = scene;
   const code = snapshot.files.filter(({ kind }) => kind === "source");
   const foundations = [
@@ -53,7 +57,9 @@ export async function survey(
       : `${folder} (${inside.length} files)`;
 
   const failurePath = memoPath(scene, ["survey failed", describeStaff(session.staff)]);
-  const failure = settings.refresh ? undefined : readStored<{ reason: string }>(failurePath, 1)?.reason;
+  const earlier = settings.refresh ? undefined : readStored<{ reason: string }>(failurePath, 1)?.reason;
+  const isReviewed = (): boolean => session.asker.unanswered(questionFor(hunt, reviewPass(hunt, units))).length === 0;
+  const failure = earlier && isReviewed() ? earlier : undefined;
 
   session.emit({ type: "stage", stage: "context" });
   const outcomes = await session.asker.ask({
