@@ -23,10 +23,12 @@ export function describe(path: string, text: string, { language, family }: FileT
 const generatedName =
   /(\.pb(\.gw)?\.(go|cc|h)|_pb2(_grpc)?\.pyi?|[._]generated\.\w+|\.(g|freezed)\.dart|\.designer\.cs)$/i;
 const generatedMark =
-  /^[ \t]*(\/\/|\/?\*|#|--|<!--|;|""")[^\w\n]*(@generated\b|(?<=<)auto-?generated\b|code generated\b.*\bdo not edit|this (file|code) (is|was|has been) (auto-?|automatically )?generated\b)/im;
+  /^[ \t]*(\/\/|\/?\*|#|--|<!--|;|""")[^\w\n]*(@generated\b|(?<=<)auto-?generated\b|(code |auto-?|automatically )?generated\b.*\bdo not (edit|modify)|this (file|code) (is|was|has been) (auto-?|automatically )?generated\b)/im;
 /** Ordinary comments use these words too, so they count only where they open a sentence, before any code. */
 const generatedWords =
   /^\W*(auto-?generated(\s*([^\w\s]|$)| (by|from|with|using|via|on|at|file|code|do not)\b)|(auto-?|automatically )?generated (by|from|automatically)\b)/i;
+const blockComment = /^[ \t]*(\/\*[\s\S]*?\*\/|"""[\s\S]*?"""|<!--[\s\S]*?-->)/gm;
+const beforeCode = /^\s*(\/\/|\/?\*|#|--|<[!?]|;|"""|["']use \w+["']|package |$)/;
 const migration = /(^|\/)(migrations?|db\/migrate|alembic\/versions)\/(.*\/)?([vV]?\d|[0-9a-f]{12}_|[^/]*\.sql$)/i;
 const toolSettings = /(^|\/)(\.\w+rc\.[cm]?js|[\w-]+\.config\.[cm]?[jt]s|[\w-]+\.gradle\.kts)$/;
 
@@ -41,8 +43,10 @@ function kindOf(path: string, text: string, family: FileType["family"]): Snapsho
 function saysGenerated(head: string): boolean {
   if (generatedMark.test(head)) return true;
   let isMidSentence = false;
-  for (const line of head.split("\n")) {
-    if (!/^\s*(\/\/|\/?\*|#|--|<[!?]|;|"""|["']use \w+["']|package |$)/.test(line)) return false;
+  const withoutBareLines = (block: string): string =>
+    block.replace(/^.+/gm, (line) => (beforeCode.test(line) ? line : ""));
+  for (const line of head.replace(blockComment, withoutBareLines).split("\n")) {
+    if (!beforeCode.test(line)) return false;
     if (generatedWords.test(line) && !(isMidSentence && /^\W*[a-z]/.test(line))) return true;
     isMidSentence = /^\W+\w.* \w+,?$/.test(line) && !line.startsWith("#!");
   }
