@@ -1,10 +1,11 @@
+import { count } from "../dist/contract/words.js";
 import { dismissalsFile } from "../dist/findings/dismissals.js";
 import { toKnown } from "../dist/findings/identity.js";
 import { fence } from "../dist/report/markdown/escape.js";
 import { fullEntry, headline } from "../dist/report/markdown/finding.js";
 import { bullets, collapsed, firstOf, paragraphs } from "../dist/report/markdown/layout.js";
 import { caveatsOf, coverageOf, spendOf } from "../dist/report/overview.js";
-import { count, shorten } from "../dist/report/text.js";
+import { shorten } from "../dist/report/text.js";
 
 export const isSecurity = ({ tags }) => tags.includes("security");
 

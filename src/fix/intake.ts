@@ -50,7 +50,8 @@ export async function tasksFor(run: Run, findings: Finding[]): Promise<Task[]> {
     const dismissal = dismissalOf.get(given.id);
     const isWanted = named.has(given.id) && given.status === "possible" && given.reason?.includes(tooSlight);
     const wanted: Finding = isWanted ? { ...given, status: "confirmed", reason: undefined } : given;
-    const current = underDismissal(dismissal ? given : wanted, dismissal);
+    // A ledger from elsewhere may hold dismissals that this checkout does not have yet.
+    const current = settings.fromLedger && !dismissal ? wanted : underDismissal(dismissal ? given : wanted, dismissal);
     const ending = passedOver(current) ?? obstacle(current);
     const finding = ending?.kind === "left" ? current : reopen(current);
     const isDiagnostic = finding.source !== "hunter" && finding.category === "compile" && !finding.proof;

@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test as unconfined } from "vitest";
+import { asDismissed } from "../../src/findings/dismissals.js";
 import { cli, hunted, scriptedAgent, startCli } from "../support/cli.js";
 import { git, makeFolder, makeRepository } from "../support/folders.js";
 import { bubblewrap, npmTool, testWith } from "../support/needs.js";
@@ -147,4 +148,10 @@ test("a cap goes to the worst bugs, even when they share a file", async () => {
   );
   expect(run.json.run.limitations).toEqual([expect.stringContaining("One context played every role")]);
   expect(run.status).toEqual({ add: "fixed", half: "fixed", shout: "proven" });
+});
+
+test("a finding that a given ledger dismisses stays dismissed, though this checkout has no such entry", async () => {
+  const root = repository();
+  const run = await fixThese(root, [asDismissed(add, { why: "Meant.", date: "2026-01-01" })]);
+  expect([run.status, fixBranches(root)]).toEqual([{ add: "dismissed" }, []]);
 });
