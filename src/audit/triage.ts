@@ -3,10 +3,12 @@ import { UsageError } from "../contract/errors.js";
 import type { Finding } from "../contract/finding.js";
 import type { RunStatus } from "../contract/result.js";
 import { addDismissal, asDismissed, readDismissals, underDismissal } from "../findings/dismissals.js";
+import { underBranches } from "../findings/fixes.js";
 import { loadHistory } from "../findings/history.js";
 import { findById, ledgerPath, readLedger, writeLedger } from "../findings/ledger.js";
 import { rank } from "../findings/rank.js";
 import { foldersAt } from "../jobs/folders.js";
+import { readGate } from "../jobs/gates.js";
 import { Journal } from "../jobs/journal.js";
 import { liveOwner } from "../jobs/lock.js";
 import { loadRecord } from "../jobs/run-record.js";
@@ -20,6 +22,8 @@ export interface RepositoryStatus {
     startedAt: string;
     jobs: number;
     waitingJobs: number;
+    /** The gate at which it waits, until a person decides. */
+    gate?: string;
   };
   findings: Finding[];
 }
@@ -28,18 +32,19 @@ export interface RepositoryStatus {
 export async function status({ cwd }: { cwd?: string } = {}): Promise<RepositoryStatus> {
   const { repository, folders } = await foldersAt(cwd);
   const dismissals = new Map(readDismissals(repository.root).map((dismissal) => [dismissal.id, dismissal]));
-  const findings = readLedger(ledgerPath(folders.state)).map((finding) =>
-    underDismissal(finding, dismissals.get(finding.id)),
-  );
+  const ledger = await underBranches(repository, readLedger(ledgerPath(folders.state)));
+  const findings = ledger.map((finding) => underDismissal(finding, dismissals.get(finding.id)));
   const record = loadRecord(folders);
   const journal = new Journal(folders.state);
   const awaited = record?.status === "waiting" ? (record.awaited ?? []) : [];
+  const gate = record?.status === "waiting" && record.gate ? readGate(folders, record.gate) : undefined;
   const run: RepositoryStatus["run"] = record && {
     workflow: record.workflow,
     status: record.status === "running" && !liveOwner(join(folders.cache, "lock")) ? "interrupted" : record.status,
     startedAt: record.startedAt,
     jobs: record.spent.jobs,
     waitingJobs: awaited.filter((id) => journal.get(id)?.state === "pending").length,
+    ...(gate && !gate.decision && { gate: gate.name }),
   };
   return { schemaVersion: 1, run, findings: rank(findings) };
 }

@@ -21,12 +21,20 @@ export async function runWorkflow<Result extends RunResult>(
   };
   const hooks = { onEvent: progress.onEvent, signal: interruptSignal(), confirm: hasTerminal() ? ask : undefined };
   const result = await workflow(hooks).finally(() => progress.pause());
-  remindOfAgent();
+  if (!neededNoAgent(result)) remindOfAgent();
 
   if (flags.json) printJson((await import("../report/secrets.js")).maskResult(result));
   if (result.gate) (flags.json ? printErrorLines : printLines)(await gateLines(result.gate, flags.C));
   else if (!flags.json) printLines(result.status === "waiting" ? await waitingLines(flags.C) : await summary(result));
   process.exitCode = exitCodeOf(result, flags.failOn);
+}
+
+/** A fix needs none where each finding that it took up came with its proof and patch. */
+function neededNoAgent(result: RunResult & Partial<AuditResult>): boolean {
+  const { findings = [] } = result;
+  return (
+    "fix" in result && findings.length > 0 && !findings.some(({ reason = "" }) => /no agent was chosen/i.test(reason))
+  );
 }
 
 async function gateLines(name: string, cwd: string | undefined): Promise<string[]> {

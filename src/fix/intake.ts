@@ -1,6 +1,6 @@
 import { tooSlight } from "../audit/judge.js";
 import { type Finding, isAtLeast, isDesign } from "../contract/finding.js";
-import { underDismissal } from "../findings/dismissals.js";
+import { dismissalsFile, underDismissal } from "../findings/dismissals.js";
 import { isPatched, reopen } from "../findings/fixes.js";
 import { assignIds } from "../findings/identity.js";
 import { findById } from "../findings/ledger.js";
@@ -52,6 +52,13 @@ export async function tasksFor(run: Run, findings: Finding[]): Promise<Task[]> {
     const wanted: Finding = isWanted ? { ...given, status: "confirmed", reason: undefined } : given;
     // A ledger from elsewhere may hold dismissals that this checkout does not have yet.
     const current = settings.fromLedger && !dismissal ? wanted : underDismissal(dismissal ? given : wanted, dismissal);
+    if (named.has(current.id) && current.status === "dismissed") {
+      const remedy = dismissal
+        ? `To undo that, delete its entry in ${dismissalsFile}.`
+        : `\`redhanded show ${current.id}\` says why. If that is wrong, describe the bug to \`redhanded audit --issue\`.`;
+      const message = `${current.id} is dismissed, so it is not fixed. ${remedy}`;
+      session.emit({ type: "notice", level: "warning", message });
+    }
     const ending = passedOver(current) ?? obstacle(current);
     const finding = ending?.kind === "left" ? current : reopen(current);
     const isDiagnostic = finding.source !== "hunter" && finding.category === "compile" && !finding.proof;

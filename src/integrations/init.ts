@@ -1,7 +1,6 @@
 import { join, posix } from "node:path";
 import type { Scene } from "../audit/scene.js";
 import { groupBy, sortByWeights, unique } from "../contract/lists.js";
-import { describeIssues } from "../contract/options.js";
 import { readJsonFile } from "../repo/json-file.js";
 import { selfAndParents } from "../repo/paths.js";
 import { writeAtomically } from "../repo/stored.js";
@@ -14,6 +13,16 @@ import type { Stop } from "./result.js";
 const hostHolders = /(^|\/)(hosts|integrations|frameworks|adapters|examples)$/;
 const plainHost = /^(plain|vanilla|static|html|basic|reference)/i;
 const results = "test-results/report.json";
+
+/** Of the fields that a draft may leave blank. */
+const meanings: Record<string, string> = {
+  "commands.full": "the command that runs every cell and writes `results`",
+  "commands.cell": "the command that runs one cell, as a list of arguments with {host} and {scenario}",
+  "commands.rebake": "the command that replaces one cell's goldens, likewise; it is only ever printed",
+  failureImages: "where a run leaves its screenshots: a folder, or a pattern such as shots/{host}/{scenario}.png",
+  referenceHost: "the host that the others are compared with",
+  fences: "for each host, the globs of its own files, which a repair may edit",
+};
 
 /** Writes a draft where there is no profile. What it cannot find out is left blank, and is then the reason to stop. */
 export async function draftProfile(scene: Scene, fromMatrix: string | undefined): Promise<Stop | undefined> {
@@ -54,7 +63,15 @@ export async function draftProfile(scene: Scene, fromMatrix: string | undefined)
   writeAtomically(path, `${formatProfile(draft)}\n`);
   const { error } = profileSchema.safeParse(draft);
   if (!error) return undefined;
-  const detail = `Drafted ${profileFile}, but not all of it: ${describeIssues(error)}. Complete it, then run \`redhanded integrations init\` again.`;
+  // The schema looks for the reference host's fence only once the rest is filled in.
+  const unfenced = hosts.length === 0 ? [{ path: ["fences"], message: "" }] : [];
+  const blanks = [...error.issues, ...unfenced].map(
+    ({ path, message }) => `  ${path.join(".")}: ${meanings[path.join(".")] ?? meanings[String(path[0])] ?? message}`,
+  );
+  const detail = [
+    `Drafted ${profileFile}. Fill in these fields, then run \`redhanded integrations init\` again:`,
+    ...unique(blanks),
+  ].join("\n");
   return { reason: "profile-incomplete", detail };
 }
 

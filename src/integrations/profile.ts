@@ -16,7 +16,7 @@ import type { CellId } from "./matrix/types.js";
 
 export const profileFile = "redhanded.integrations.json";
 
-const id = z.string().trim().min(1);
+const id = z.string().trim().min(1, "must not be empty");
 const path = id
   .max(4096, { abort: true })
   .refine((text) => safeRelativePath(text) !== undefined, "must be a path inside the repository")

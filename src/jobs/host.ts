@@ -46,13 +46,13 @@ export function pendingJobs(folders: Folders): Job[] {
 /** Validates and stores the host's answer. Returns what was wrong with any items that had to be set aside. */
 export function storeAnswer(folders: Folders, roles: Role[], id: string, text: string): string[] {
   const journal = new Journal(folders.state);
-  const entry = issuedEntry(journal, id);
+  const entry = issuedEntry(folders, journal, id);
   const role = roles.find(({ name }) => name === entry.role);
   if (!role) throw new UsageError(`Job ${id} has the unknown role ${entry.role}.`, "Upgrade redhanded.");
 
   const reading = readReply(role, text);
   if (reading.kind === "invalid") {
-    const kept = join(folders.state, journal.keepReply(id, 1, text));
+    const kept = join(folders.state, journal.keepReply(entry.id, 1, text));
     throw new UsageError(
       `That is not a valid ${role.name} answer: ${reading.reason}. It is kept in ${kept}.`,
       `Correct it to fit the job's schema and answer again, or give up with \`redhanded answer ${id} --fail <why>\`.`,
@@ -65,13 +65,19 @@ export function storeAnswer(folders: Folders, roles: Role[], id: string, text: s
 /** Lets the run go on without an answer to this job. */
 export function storeFailure(folders: Folders, id: string, reason: string): void {
   const journal = new Journal(folders.state);
-  const entry = issuedEntry(journal, id);
+  const entry = issuedEntry(folders, journal, id);
   if (entry.state === "answered") throw new UsageError(`Job ${id} already has an answer.`, "Run `redhanded resume`.");
   journal.put({ ...entry, state: "failed", reason });
 }
 
-function issuedEntry(journal: Journal, id: string): Entry {
-  const entry = journal.get(id);
+/** By its id, or by a prefix that only it has among the jobs that the run stopped for. */
+function issuedEntry(folders: Folders, journal: Journal, id: string): Entry {
+  const exact = journal.get(id);
+  if (exact) return exact;
+  const matches = (loadRecord(folders)?.awaited ?? []).filter((awaited) => id !== "" && awaited.startsWith(id));
+  if (matches.length > 1)
+    throw new UsageError(`${matches.length} jobs have an id that starts with "${id}".`, "Give more of the id.");
+  const entry = matches[0] && journal.get(matches[0]);
   if (entry) return entry;
   throw new UsageError(`There is no job ${id} in this repository.`, "`redhanded jobs` lists the jobs that wait.");
 }

@@ -20,6 +20,7 @@ const recordShape = z.object({
   snapshot: z.string(),
   spent: z.object({ jobs: z.int(), activeMs: z.number(), inputTokens: amount, outputTokens: amount, costUsd: amount }),
   awaited: z.array(z.string()).optional(),
+  gate: z.string().optional(),
 });
 const runsShape = z.object({ runs: z.int().min(0) });
 const snapshotShape = z.object({ id: z.string(), dir: z.string(), files: z.array(z.object({ path: z.string() })) });
@@ -38,6 +39,8 @@ export interface RunRecord {
   spent: Spent;
   /** The jobs that its last step stopped for. */
   awaited?: string[];
+  /** The gate that its last step stopped at. */
+  gate?: string;
   /** The user's answer to "trust this repository's toolchains without a sandbox?". */
   trusted?: boolean;
 }

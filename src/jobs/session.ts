@@ -64,7 +64,7 @@ export interface Session {
 }
 
 /** Runs a workflow, as a new run or as the next step of an unfinished one, and records how it ended. */
-export async function withSession<Result extends { status: RunStatus }>(
+export async function withSession<Result extends { status: RunStatus; gate?: string }>(
   request: SessionRequest,
   workflow: (session: Session) => Promise<Result>,
 ): Promise<Result> {
@@ -119,6 +119,7 @@ export async function withSession<Result extends { status: RunStatus }>(
       });
       record.status = result.status;
       record.awaited = [...asker.awaited];
+      record.gate = result.gate;
     } finally {
       save();
     }
@@ -170,6 +171,11 @@ async function openRun(
 
   prepareState(request.repository, folders);
   const continues = last?.number === lastNumber && (mode === "resume" || isUnfinishedSame(last, record));
+  if (!continues && mode === "start" && last?.status === "waiting") {
+    const awaited = last.gate ? `at the gate ${last.gate}` : "for the host";
+    const message = `This run replaces the ${last.workflow} run that was waiting ${awaited}. Its jobs' answers are kept.`;
+    request.hooks.onEvent?.({ type: "notice", level: "warning", message });
+  }
   if (!continues) clearRun(folders, snapshot);
   saveSnapshot(folders, snapshot);
   const current = continues ? { ...last, options, status: record.status } : record;

@@ -98,6 +98,7 @@ export function caveatsOf({ status, run, files, plan }: AuditResult): Caveat[] {
 export function verdictOf(result: AuditResult): string {
   const bugs = onShelf(result.findings, "bugs");
   if (bugs.length === 0) {
+    if (result.files.every(({ outcome }) => outcome === "skipped")) return "There were no files to audit.";
     const whole = caveatsOf(result).length === 0 && result.files.some((file) => file.outcome === "reviewed");
     return whole ? "No bugs confirmed in the reviewed files." : "No bugs confirmed by the checks that ran.";
   }

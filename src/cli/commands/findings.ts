@@ -36,8 +36,7 @@ async function status({ json, C }: OutputFlags): Promise<void> {
   if (!run && findings.length === 0)
     return printLines(["This repository has not been audited. Run `redhanded audit`."]);
   const tally = [...groupBy(findings, (finding) => finding.status)].map(([name, { length }]) => `${length} ${name}`);
-  const next =
-    run?.status === "waiting" ? ` ${count(run.waitingJobs, "job")} to answer, then \`redhanded resume\`.` : "";
+  const next = run?.status === "waiting" ? ` ${nextStep(run)}` : "";
   printLines([
     ...(run
       ? [`Last run: ${run.workflow}, ${run.status}, started ${run.startedAt}, ${count(run.jobs, "job")}.${next}`]
@@ -47,8 +46,17 @@ async function status({ json, C }: OutputFlags): Promise<void> {
   ]);
 }
 
-function findingRow({ id, severity, status, history, file, startLine, title }: Finding): string {
-  return `${id}  ${severity.padEnd(8)} ${status.padEnd(11)} ${(history ?? "").padEnd(4)} ${file}:${startLine}  ${title}`.replaceAll(
+function nextStep({ gate, waitingJobs }: NonNullable<RepositoryStatus["run"]>): string {
+  if (gate)
+    return `It waits at the gate ${gate}: \`redhanded gate ${gate} --approve\` (or --reject), then \`redhanded resume\`.`;
+  return waitingJobs > 0
+    ? `${count(waitingJobs, "job")} to answer, then \`redhanded resume\`.`
+    : "Go on with `redhanded resume`.";
+}
+
+function findingRow({ id, severity, status, history, file, startLine, title, fixBranch }: Finding): string {
+  const waiting = fixBranch ? ` (fix waiting on ${fixBranch})` : "";
+  return `${id}  ${severity.padEnd(8)} ${status.padEnd(11)} ${(history ?? "").padEnd(4)} ${file}:${startLine}  ${title}${waiting}`.replaceAll(
     "\n",
     " ",
   );
@@ -65,7 +73,11 @@ async function dismiss(id: string, { why, json, C }: OutputFlags & { why: string
   const { dismissalsFile } = await import("../../findings/dismissals.js");
   const finding = await (await import("../../audit/triage.js")).dismiss(id, why, { cwd: C });
   if (json) printJson({ id: finding.id, status: finding.status, file: dismissalsFile });
-  else printLines([`Dismissed ${finding.id}. Commit ${dismissalsFile} to share that; delete its entry to undo it.`]);
+  else
+    printLines([
+      `Dismissed ${finding.id}. Commit ${dismissalsFile} to share that; delete its entry to undo it.`,
+      "The next `redhanded audit` refreshes the report, at no model cost for what the same agent has already answered.",
+    ]);
 }
 
 async function reproduce(id: string, { json, C, unsandboxed }: OutputFlags & { unsandboxed?: boolean }): Promise<void> {

@@ -18,7 +18,7 @@ export function addHostCommands(program: Command): void {
   withFolder(withJson(program.command("jobs").description("list the jobs that wait for the host"))).action(listJobs);
 
   withFolder(withJson(program.command("answer").description("validate and store the host's answer to a job")))
-    .argument("<id>", "the job")
+    .argument("<id>", "the job, or the start of its id")
     .argument("[file]", "the answer, or - for standard input")
     .option("--fail <why>", "give the job up instead, so that the run can go on")
     .action(answer);
@@ -69,7 +69,9 @@ async function answer(id: string, file: string | undefined, flags: OutputFlags &
     setAside = await workflows.answer(id, await readInput(file, flags.C), where);
   else
     throw new UsageError(
-      "Give either an answer or --fail.",
+      file === undefined
+        ? "No answer is named. Standard input is read only with -."
+        : "Give either an answer or --fail.",
       `Run \`redhanded answer ${id} <file>\`, or pipe the answer to \`redhanded answer ${id} -\`.`,
     );
 
