@@ -38,8 +38,8 @@ export async function runAndRead(
   read: (execution: Execution) => Promise<Report> | Report,
 ): Promise<TestRun> {
   const { dir, timeoutMs, frozen, signal, only } = request;
-  // The workspace's own cache outlasts a reset, and what a test leaves must not reach the next run.
-  const env = { XDG_CACHE_HOME: `${workspace.scratch}/cache`, ...command.env };
+  // The workspace's own cache outlasts a reset. A suite may keep it warm, but a model's test must not count its runs there.
+  const env = { ...(frozen?.length && { XDG_CACHE_HOME: `${workspace.scratch}/cache` }), ...command.env };
   const limits = printsReport ? { outputBytes: largestPrintedReport } : undefined;
   const execution = await workspace.run({ cwd: dir, timeoutMs, frozen, signal, limits, ...command, env });
   if (execution.kind === "missing")
