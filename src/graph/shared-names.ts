@@ -36,6 +36,8 @@ const selves = hashesOf("this $this self cls exports prototype");
 const [dot, openParenthesis, openBracket, closeBracket, colon] = [...".([]:"].map((c) => c.charCodeAt(0));
 const assignment = /\s*=(?![=>~])/y;
 const update = /[ \t]*(?:\+\+|--|(?:\*\*|\|\||&&|\?\?|<<|>>>?|\/\/|[-+*/%&|^.])=)/y;
+/** Matches at the end of `++a.b` or `--a["b"]`. */
+const updatedBefore = /(?![.[(]|->)(?<=(?:\+\+|--)[\w$]{1,100}(?:(?:\.|->)[\w$]{1,100}|\[[^[\]\n]{0,100}\]){1,8})/y;
 
 /** Two words or more. A single word, such as `name`, means different things in different files. */
 const distinctive = /[a-z\d][A-Z]|[A-Za-z\d][-_:.][A-Za-z]/;
@@ -59,7 +61,7 @@ export function nameUsesOf(tokens: Tokens): NameUse[] {
   /** `last` is the token that an assignment would follow. */
   function noteAccess(kind: NameKind, at: number, last: number, receiver: number) {
     note(kind, at, isFollowedBy(assignment, last), receiver);
-    if (isFollowedBy(update, last)) note(kind, at, true, receiver);
+    if (isFollowedBy(update, last) || isFollowedBy(updatedBefore, last)) note(kind, at, true, receiver);
   }
 
   function note(kind: NameKind, at: number, writes: boolean, receiver: number) {

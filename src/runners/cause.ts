@@ -18,7 +18,7 @@ const environmental = [
   /\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|EROFS|ENOSPC)\b/,
   /network is unreachable|connection refused|name resolution|UnknownHostException|read-only file system|no space left/i,
   /^(\S*\/)?(ba|da|z)?sh: (\d+: )?\S+: not found$|^\S+: \d+: (exec: )?\S+: not found$|: command not found$/m,
-  /spawn \S+ ENOENT|executable file not found|error while loading shared libraries/,
+  /spawn(Sync)? \S+ ENOENT|executable file not found|error while loading shared libraries/,
   /cannot open shared object file|was compiled against a different Node\.js version|Executable doesn't exist at/,
   /module lookup disabled by GOPROXY|missing go\.sum entry|go\.mod requires go >=|toolchain not available/,
   /no matching package named|--offline was specified|failed to (download|unpack|load source)|toolchain '[^']*' is not installed/,

@@ -23,3 +23,11 @@ test("a PHP copy may rename its variables, and not its members", () => {
   expect(exact("$sum += $box->width;")).toBe(exact("$total += $item->width;"));
   expect(exact("$sum += $box->width;")).not.toBe(exact("$sum += $box->height;"));
 });
+
+test("a leading increment writes only the last field", () => {
+  expect(nameUsesOf(tokenize("a.js", "x; --job.retryCount; ++job.ownerRecord.n"))).toEqual([
+    ["field", "retryCount", 0, 1],
+    ["field", "retryCount", 1, 1],
+    ["field", "ownerRecord", 0, 1],
+  ]);
+});

@@ -19,6 +19,7 @@ test.each([
   ["src/env/a.js", "OLD", "admitted"],
   ["a.rs", "#[cfg(test)]\n#[allow(unused)]\npub(crate) mod t {\n    OLD\n}\n", "refused"],
   ["a.rs", "mod a {\n    #[cfg(all(test, unix))]\n    mod t {\n        OLD\n    }\n}\n", "refused"],
+  ["a.rs", "#[cfg(test)]\n/* Units. */ mod t {\n    OLD\n}\n", "refused"],
   ["a.rs", "#[cfg(test)]\nuse a::b;\nmod c {\n    OLD\n}\n", "admitted"],
 ])("an edit to %s, case %#", async (file, text, kind) => {
   const files = { [file]: text, "api/composer.json": "{}", "env/pyvenv.cfg": "home = /usr" };

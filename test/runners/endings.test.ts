@@ -64,6 +64,7 @@ class T(unittest.TestCase):
 test.each([
   ["sh: 1: ava: not found", "environment"],
   ["bash: line 1: ava: command not found", "environment"],
+  ["Error: spawnSync convert ENOENT", "environment"],
   ["Error: user 7: not found", "code"],
 ])("%s is the fault of the %s", (output, cause) => {
   expect(causeOf(output)).toBe(cause);

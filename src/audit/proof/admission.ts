@@ -105,7 +105,7 @@ function touchesConfiguration(file: string): string {
 }
 
 const testModule =
-  /^([ \t]*)#\[cfg\((?:all\()?test\b[^\]\n]{0,200}\](?:\s|#\[[^\]]{0,500}\]|\/\/.{0,500}\n){0,200}(?:pub(?:\([\w :]+\))? +)?mod \w+\s*\{[\s\S]*?(?:^\1\}|(?![\s\S]))/gm;
+  /^([ \t]*)#\[cfg\((?:all\()?test\b[^\]\n]{0,200}\](?:\s|#\[[^\]]{0,500}\]|\/\/.{0,500}\n|\/\*(?:[^*]|\*(?!\/)){0,2000}\*\/){0,200}(?:pub(?:\([\w :]+\))? +)?mod \w+\s*\{[\s\S]*?(?:^\1\}|(?![\s\S]))/gm;
 
 /** Rust keeps unit tests in the file that they test, in a module that ends at the first brace indented as it is. */
 function inlineTests(source: string): string | undefined {

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { pythonName } from "./formats.js";
 import type { Locked } from "./locks.js";
-import { compareVersions } from "./versions.js";
+import { orderIn } from "./versions.js";
 
 /** OSV refuses a larger batch. */
 const batchSize = 1000;
@@ -124,6 +124,7 @@ async function readReply<T>(response: Response, schema: z.ZodType<T>): Promise<T
 
 /** The fix that ends the affected range which holds the locked version, if that range has one. */
 export function fixedIn({ affected }: Vulnerability, locked: Locked): string | undefined {
+  const compare = orderIn(locked.ecosystem);
   const nameOf = (name: string) => (locked.ecosystem === "PyPI" ? pythonName(name) : name);
   return (affected ?? [])
     .filter((entry) => entry.package?.ecosystem === locked.ecosystem && nameOf(entry.package.name) === locked.package)
@@ -131,8 +132,8 @@ export function fixedIn({ affected }: Vulnerability, locked: Locked): string | u
     .map(({ events }) => {
       const later = events
         .map(({ introduced, fixed }) => ({ fixed, version: fixed ?? introduced ?? "0" }))
-        .filter(({ version }) => version !== "0" && compareVersions(version, locked.version) > 0);
-      return later.sort((a, b) => compareVersions(a.version, b.version))[0]?.fixed;
+        .filter(({ version }) => version !== "0" && compare(version, locked.version) > 0);
+      return later.sort((a, b) => compare(a.version, b.version))[0]?.fixed;
     })
     .find(Boolean);
 }

@@ -1,5 +1,12 @@
 const natural = new Intl.Collator("en", { numeric: true });
 
+/** On PyPI `1.0-1` is a post-release. Elsewhere it comes before `1.0`. */
+export function orderIn(ecosystem: string): (a: string, b: string) => number {
+  const spelt = (version: string): string =>
+    ecosystem === "PyPI" ? version.replace(/^([\d.]+)-(?=\d)/, "$1post") : version;
+  return (a, b) => compareVersions(spelt(a), spelt(b));
+}
+
 /** Close to every ecosystem's order: numbers by value, a pre-release before its release and a post-release after. */
 export function compareVersions(a: string, b: string): number {
   const [left, right] = [partsOf(a), partsOf(b)];
