@@ -47,6 +47,8 @@ export function onMachine(home, args, env = {}) {
     cwd: home,
     reject: false,
     input: "",
+    // The default, five seconds, would make a clean stop depend on the machine's load.
+    forceKillAfterDelay: 120_000,
     env: { ...folders, ...env },
   });
 }
