@@ -158,7 +158,7 @@ loopTest(
   },
 );
 
-reconTest("a repository that answers 403 is dropped, and a GitHub that cannot be reached is a set-up error", async () => {
+reconTest("a repository that answers 403 is dropped, and an unreachable GitHub is a set-up error", async () => {
   const intercept = ({ name }) =>
     name === "a/fenced" ? { status: 403, body: { message: "Not from here" } } : undefined;
   const { run, mock } = await world(
