@@ -36,14 +36,14 @@ const json = JSON.stringify;
 /** What each tool prints about line 2 of a file. */
 const outputs: Record<string, string> = {
   tsc: "a.ts(2,7): error TS2322: Type 'A' is not assignable.\n  Its kind differs.\n",
-  eslint: `[plugin] is out of date\n${json([{ filePath: "/work/a.ts", messages: [{ ruleId: "a", line: 2, message: "Odd." }] }])}`,
+  eslint: `[plugin] is out of date\n${json([{ filePath: "/repo/a.ts", messages: [{ ruleId: "a", line: 2, message: "Odd." }] }])}`,
   biome: "::error title=lint/a,file=a%2Cb.ts,line=2,endLine=2,col=1::Odd: 100%25.\n",
   oxlint: "::warning file=a.ts,line=2,col=1,title=eslint(a)::a.ts:2:1: Odd.\n",
   python: "./a.py:2: invalid syntax\n",
-  ruff: json([{ filename: "/work/a.py", code: "F821", message: "Odd.", location: { row: 2 } }]),
+  ruff: json([{ filename: "/repo/a.py", code: "F821", message: "Odd.", location: { row: 2 } }]),
   mypy: 'a.py:2: error: Name "a" is not defined  [name-defined]\r\n',
   pyright: json({
-    generalDiagnostics: [{ file: "/work/a.py", severity: "error", message: "Odd.", range: { start: { line: 1 } } }],
+    generalDiagnostics: [{ file: "/repo/a.py", severity: "error", message: "Odd.", range: { start: { line: 1 } } }],
   }),
   "go build": "# m\n./a.go:2:5: undefined: a\n\thave ()\n",
   "go vet": "vet: ./a.go:2:5: undefined: a\n",
@@ -57,9 +57,9 @@ const outputs: Record<string, string> = {
       children: [],
     },
   }),
-  maven: "[ERROR] /work/A.java:[2,11] cannot find symbol\n  symbol: variable a\n",
-  gradle: "/work/g/A.java:2: error: cannot find symbol\n  a;\n  ^\n  symbol: variable a\nFAILURE: Build failed",
-  "dotnet build": "/work/a.cs(2,5): error CS0029: Cannot convert [/work/a.csproj]\n",
+  maven: "[ERROR] /repo/A.java:[2,11] cannot find symbol\n  symbol: variable a\n",
+  gradle: "/repo/g/A.java:2: error: cannot find symbol\n  a;\n  ^\n  symbol: variable a\nFAILURE: Build failed",
+  "dotnet build": "/repo/a.cs(2,5): error CS0029: Cannot convert [/repo/a.csproj]\n",
   php: "Parse error: syntax error, unexpected end in ./a.php on line 2\n",
   ruby: "./a.rb:2: syntax error\n",
   rubocop: json({
@@ -79,7 +79,7 @@ beforeAll(async () => {
 
 async function runPrinting(tool: string, output: string) {
   const workspace = {
-    root: "/work",
+    root: "/repo",
     scratch: "/scratch",
     run: async ({ argv }) => ({
       kind: "exited",
@@ -87,7 +87,7 @@ async function runPrinting(tool: string, output: string) {
       stdout: argv.includes("--version") ? "9.0" : output,
       stderr: "",
     }),
-    which: async () => "/work/tool",
+    which: async () => "/repo/tool",
     read: async (path) => (paths.includes(path) ? readFileSync(join(snapshot.dir, path)) : undefined),
     write: async () => {},
     reset: async () => {},
