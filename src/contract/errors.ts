@@ -31,5 +31,7 @@ export function codeOf(error: unknown): string | undefined {
 /** Ours come with a code. Those of git and other programs only say so. */
 export function isDiskFull(error: unknown): boolean {
   const said = `${codeOf(error)} ${messageOf(error)}`;
+  // Git gives no cause when it has made a ref's lock file and cannot write the few bytes in it.
+  if (/couldn't write '[^\n]*\.lock'/.test(said)) return true;
   return /\b(ENOSPC|EDQUOT)\b|No space left on device|Dis[ck] quota exceeded|Out of diskspace/i.test(said);
 }

@@ -6,6 +6,7 @@ import { hashOf } from "../../src/contract/hash.js";
 import { groupBy } from "../../src/contract/lists.js";
 import { bubblewrap, testWith } from "../support/needs.js";
 import { makeWorld, ownMounts } from "./harness.js";
+import { isLandmark } from "./preload.mjs";
 import { workflows } from "./workflows.js";
 
 const [lastSeed, firstSeed = 1] = (process.env.FAULT_SEEDS ?? "1").split("-").map(Number).reverse();
@@ -40,7 +41,8 @@ describe.each(workflows)("$name", (workflow) => {
     const { begin, steps } = await undisturbed;
     const pick = (...seed: unknown[]) =>
       choose([...steps.keys()], (at) => steps[at], Number.parseInt(hashOf(workflow.name, seed).slice(0, 8), 16));
-    return { trial: await begin(), steps, pick };
+    const landmarks = [...steps.keys()].filter((at) => isLandmark(steps[at]));
+    return { trial: Object.assign(await begin(), { landmarks }), steps, pick };
   }
 
   /** The next run ends as an undisturbed one does. Of the jobs asked so far, only `lost` may be asked again. */
@@ -82,7 +84,7 @@ describe.each(workflows)("$name", (workflow) => {
       const at = pick("kill", seed);
       const harm = await kill(trial, at);
       // A kill can always come between an answer and its write.
-      const inFlight = trial.jobsAsked().slice(trial.steps().slice(0, at).filter(isAnswer).length);
+      const inFlight = trial.jobsAsked().slice(trial.steps().slice(0, -1).filter(isAnswer).length);
       expect(inFlight.length).toBeLessThanOrEqual(1);
       await expectRecovery(trial, harm, inFlight);
     });

@@ -59,7 +59,9 @@ class Trial {
   /** Runs the command as its user would, approving each gate. `fault` is `{ kind, at }`; see preload.mjs. */
   async run(fault = {}) {
     const paths = { trace: this.#note("trace"), rivalResult: this.#note("rival"), filler: join(this.dir, "filler") };
-    const ended = await this.#cli(this.args, { FAULT: JSON.stringify({ ...fault, ...paths }) });
+    const ended = await this.#cli(this.args, {
+      FAULT: JSON.stringify({ ...fault, landmarks: this.landmarks, ...paths }),
+    });
     if (ended.exitCode === 4) {
       const approval = await this.#cli(["gate", JSON.parse(ended.stdout).gate, "--approve"]);
       if (approval.exitCode === 0) return this.run(fault);

@@ -26,8 +26,23 @@ const strikes = {
   },
 };
 
+/** Steps that every run takes. Others, such as opening a second copy, come and go with timing. */
+export const isLandmark = (step) => /\/(run|journal\/\w+)\.json$/.test(step);
+
+/** Tells of each step whether it reaches `at`. Each landmark has the number that it had in an undisturbed run. */
+function follow({ at, landmarks = [] }) {
+  let [position, passed] = [-1, 0];
+  return (step) => {
+    const [before, next] = [position, landmarks[passed] ?? Infinity];
+    const isNext = isLandmark(step) && passed++ < landmarks.length;
+    position = isNext ? next : Math.min(position + 1, next - 1);
+    return before < at && at <= position;
+  };
+}
+
 function watch(fault) {
-  let steps = readFileSync(fault.trace, "utf8").split("\n").length - 1;
+  const isDue = follow(fault);
+  for (const step of readFileSync(fault.trace, "utf8").split("\n").slice(0, -1)) isDue(step);
   let isInside = false;
   const wrap = (owner, name, describe) => {
     const real = owner[name];
@@ -36,8 +51,9 @@ function watch(fault) {
       if (!subject) return real.apply(this, args);
       isInside = true;
       try {
-        appendFileSync(fault.trace, `${name} ${subject.replaceAll("\n", " ")}\n`);
-        if (steps++ === fault.at) strikes[fault.kind](fault, [name, ...args]);
+        const step = `${name} ${subject.replaceAll("\n", " ")}`;
+        appendFileSync(fault.trace, `${step}\n`);
+        if (isDue(step)) strikes[fault.kind](fault, [name, ...args]);
         return real.apply(this, args);
       } finally {
         isInside = false;
