@@ -2,13 +2,13 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cached } from "../../src/graph/collections.js";
 import { languageOf } from "../../src/graph/languages/index.js";
 import type { FileFacts } from "../../src/graph/languages/language.js";
 import { arityOf } from "../../src/graph/languages/tree-sitter/text.js";
 import { nameUsesOf } from "../../src/graph/shared-names.js";
 import { encodeParts, readStore, type Store, writeStore } from "../../src/graph/store.js";
 import { tokenize } from "../../src/graph/tokens.js";
+import { projectOf } from "../graph/languages/edges.js";
 import { makeFolder, projectRoot } from "../support/folders.js";
 import { damaged, holds } from "../support/properties.js";
 
@@ -51,14 +51,10 @@ async function expectSoundGraph(files: Files) {
       });
     if (extracted) facts.set(file, JSON.parse(JSON.stringify(extracted)));
   }
-  const shared = new Map();
   const project = {
-    paths: new Set(Object.keys(files)),
-    facts: (file) => facts.get(file),
-    read: (file) => files[file],
+    ...projectOf(files, facts),
     pathsNamed: (name) => Object.keys(files).filter((path) => path.split("/").at(-1) === name),
     declaring: () => new Set(facts.keys()),
-    shared: (key, compute) => cached(shared, key, compute),
   };
   for (const [file, own] of facts) {
     const lines = files[file].split("\n").length;

@@ -10,6 +10,17 @@ export async function symbolsOf(file: string, text: string) {
   return (await languageOf(file).extract(file, text)).symbols;
 }
 
+/** The least that a linker needs. */
+export function projectOf(files: Record<string, string>, facts: Map<string, FileFacts>) {
+  const shared = new Map();
+  return {
+    paths: new Set(Object.keys(files)),
+    facts: (file) => facts.get(file),
+    read: (file) => files[file],
+    shared: (key, compute) => cached(shared, key, compute),
+  };
+}
+
 /** Every edge of a project, one a line. A symbol is `file:line name`, and a guess ends in a question mark. */
 export async function edgesOf(files: Record<string, string>): Promise<string> {
   const facts = new Map<string, FileFacts>();
@@ -18,13 +29,7 @@ export async function edgesOf(files: Record<string, string>): Promise<string> {
     // Facts reach the linker through the cache.
     if (extracted) facts.set(file, JSON.parse(JSON.stringify(extracted)));
   }
-  const shared = new Map();
-  const project = {
-    paths: new Set(Object.keys(files)),
-    facts: (file) => facts.get(file),
-    read: (file) => files[file],
-    shared: (key, compute) => cached(shared, key, compute),
-  };
+  const project = projectOf(files, facts);
   const nameOf = (file: string, index?: number) => {
     const { container, name } = facts.get(file).symbols[index] ?? { name: "(top)" };
     return container ? `${container}.${name}` : name;
